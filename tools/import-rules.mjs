@@ -1,0 +1,33 @@
+// Who may import whom.
+import { isBuiltin } from 'node:module';
+import { dirname, join } from 'node:path';
+
+/** For each project, the only others that it may import. Tests may import any that they declare. */
+export const MAY_IMPORT = {
+  'libs/api': [],
+  'libs/runtime': [],
+  'libs/bus': ['api', 'runtime'],
+  'libs/kube': ['api', 'runtime'],
+  // A backend never holds the Kubernetes client.
+  'libs/backends': ['api', 'runtime'],
+  'libs/sandbox': ['kube', 'runtime'],
+  // The scheduler knows no Kubernetes, and only the syncer can reach a backend.
+  'services/scheduler': ['api', 'bus', 'runtime'],
+  'services/watcher': ['api', 'bus', 'kube', 'runtime'],
+  'services/syncer': ['api', 'backends', 'bus', 'kube', 'runtime'],
+  'services/cli': ['api', 'bus', 'kube', 'runtime', 'sandbox', 'scheduler', 'syncer', 'watcher'],
+};
+
+/** What is wrong with one import, if anything. `declared` is what the project's package.json depends on. */
+export function problemWith({ project, file, specifier, declared, isTest }) {
+  if (isBuiltin(specifier)) return undefined;
+  if (specifier.startsWith('.')) {
+    return join(dirname(file), specifier).startsWith(`${project}/`)
+      ? undefined
+      : 'it leaves the project; import the package by name';
+  }
+  const [, name, sibling] = /^(@freshet\/([^/]+)|@[^/]+\/[^/]+|[^/]+)/.exec(specifier);
+  if (sibling && !isTest && !MAY_IMPORT[project]?.includes(sibling)) return `${project} may not import it`;
+  if (!declared.includes(name)) return `${project}/package.json does not list it`;
+  return undefined;
+}
