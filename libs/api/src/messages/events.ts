@@ -1,0 +1,81 @@
+import * as z from 'zod';
+import { timestamp } from '../resources/fields.ts';
+import { requeueTarget } from './requeue.ts';
+
+export const TRIGGERS = [
+  'spec',
+  'request',
+  'annotation',
+  'schedule',
+  'retry',
+  'source',
+  'backend',
+  'credentials',
+  'drift',
+] as const;
+
+/** The reason for a sync. */
+export type Trigger = (typeof TRIGGERS)[number];
+
+export const objectEventData = z.object({
+  kind: z.string().describe('The kind of the object.'),
+  namespace: z.string().describe('Its namespace.'),
+  name: z.string().describe('Its name.'),
+  trigger: z.enum(TRIGGERS).optional().describe('Why it was synced.'),
+  changedKeys: z.array(z.string()).optional().describe('The keys that were added, changed or removed.'),
+  lastSync: timestamp.optional().describe('As in the status.'),
+  nextSync: timestamp.optional().describe('As in the status.'),
+  expiresAt: timestamp.optional().describe('As in the status.'),
+  reason: z.string().optional().describe('The reason of the Ready condition.'),
+  message: z.string().optional().describe('The message of the Ready condition.'),
+});
+
+export const matchedEventData = z.object({
+  requestId: z.string().describe('The request.'),
+  ...requeueTarget.shape,
+  count: z.int().describe('How many objects matched. It may be 0.'),
+});
+
+export const rejectedEventData = z.object({
+  requestId: z.string().describe('The request.'),
+  message: z.string().describe('What is wrong with it, and how to put that right.'),
+});
+
+export const OBJECT_EVENTS = ['changed', 'unchanged', 'failed', 'deleted'] as const;
+
+export type ObjectEventData = z.infer<typeof objectEventData>;
+
+export type FreshetEvent =
+  | { what: (typeof OBJECT_EVENTS)[number]; data: ObjectEventData }
+  | { what: 'matched'; data: z.infer<typeof matchedEventData> }
+  | { what: 'rejected'; data: z.infer<typeof rejectedEventData> };
+
+/** An event as it travels: CloudEvents 1.0 in JSON. */
+export type CloudEvent<Event extends FreshetEvent = FreshetEvent> = Event extends unknown
+  ? {
+      specversion: '1.0';
+      id: string;
+      source: string;
+      type: `dev.freshet.${Event['what']}`;
+      time: string;
+      datacontenttype: 'application/json';
+      data: Event['data'];
+    }
+  : never;
+
+export function toCloudEvent(
+  { what, data }: FreshetEvent,
+  id: string,
+  source: string,
+  now: number,
+): CloudEvent {
+  return {
+    specversion: '1.0',
+    id,
+    source,
+    type: `dev.freshet.${what}`,
+    time: new Date(now).toISOString(),
+    datacontenttype: 'application/json',
+    data,
+  } as CloudEvent;
+}

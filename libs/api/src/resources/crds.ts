@@ -1,0 +1,115 @@
+import * as z from 'zod';
+import { GROUP } from './objects.ts';
+import { clusterSecretBackendSpec, secretBackendSpec } from './secret-backend.ts';
+import { secretSyncSpec } from './secret-sync.ts';
+import { secretSyncStatus } from './status.ts';
+
+export type OpenApiSchema = z.core.JSONSchema.JSONSchema;
+
+interface Column {
+  name: string;
+  type: 'string' | 'date';
+  jsonPath: string;
+  /** Above 0, the column shows only with -o wide. */
+  priority?: number;
+}
+
+export interface ResourceDefinition {
+  kind: string;
+  scope: 'Namespaced' | 'Cluster';
+  schema: z.ZodObject;
+  columns: Column[];
+}
+
+const READY = '.status.conditions[?(@.type=="Ready")]';
+const AGE: Column = { name: 'Age', type: 'date', jsonPath: '.metadata.creationTimestamp' };
+
+const BACKEND_COLUMNS: Column[] = [
+  { name: 'Vault', type: 'string', jsonPath: '.spec.vault.server' },
+  { name: 'Driver', type: 'string', jsonPath: '.spec.driver.url' },
+  AGE,
+];
+
+export const RESOURCES: ResourceDefinition[] = [
+  {
+    kind: 'SecretSync',
+    scope: 'Namespaced',
+    schema: z
+      .object({ spec: secretSyncSpec, status: secretSyncStatus.optional() })
+      .describe('Keeps one Secret fresh from backends and from other Secrets.'),
+    columns: [
+      { name: 'Ready', type: 'string', jsonPath: `${READY}.status` },
+      { name: 'Status', type: 'string', jsonPath: `${READY}.reason` },
+      { name: 'Last Sync', type: 'date', jsonPath: '.status.lastSync' },
+      // A date column prints <invalid> for a time in the future.
+      { name: 'Next Sync', type: 'string', jsonPath: '.status.nextSync' },
+      { name: 'Expires', type: 'string', jsonPath: '.status.expiresAt' },
+      AGE,
+      { name: 'Message', type: 'string', jsonPath: `${READY}.message`, priority: 1 },
+    ],
+  },
+  {
+    kind: 'SecretBackend',
+    scope: 'Namespaced',
+    schema: z
+      .object({ spec: secretBackendSpec })
+      .describe('A place to read values from, for the SecretSyncs of one namespace.'),
+    columns: BACKEND_COLUMNS,
+  },
+  {
+    kind: 'ClusterSecretBackend',
+    scope: 'Cluster',
+    schema: z
+      .object({ spec: clusterSecretBackendSpec })
+      .describe('A place to read values from, for the namespaces that its allow rules name.'),
+    columns: BACKEND_COLUMNS,
+  },
+];
+
+/** A structural schema, as Kubernetes requires of a CRD. */
+export function openApiSchemaOf(schema: z.ZodType): OpenApiSchema {
+  const generated = z.toJSONSchema(schema, {
+    target: 'openapi-3.0',
+    io: 'input',
+    override: ({ jsonSchema }) => {
+      if (jsonSchema['x-kubernetes-int-or-string']) delete jsonSchema.anyOf;
+      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+      if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+    },
+  });
+  return { ...generated };
+}
+
+export function customResourceDefinitions(): object[] {
+  return RESOURCES.map(({ kind, scope, schema, columns }) => {
+    const singular = kind.toLowerCase();
+    const plural = `${singular}s`;
+    const openAPIV3Schema = openApiSchemaOf(schema);
+    openAPIV3Schema.properties = {
+      apiVersion: { type: 'string' },
+      kind: { type: 'string' },
+      metadata: { type: 'object' },
+      ...openAPIV3Schema.properties,
+    };
+    return {
+      apiVersion: 'apiextensions.k8s.io/v1',
+      kind: 'CustomResourceDefinition',
+      metadata: { name: `${plural}.${GROUP}` },
+      spec: {
+        group: GROUP,
+        scope,
+        names: { kind, listKind: `${kind}List`, singular, plural, categories: ['freshet'] },
+        versions: [
+          {
+            name: 'v1',
+            served: true,
+            storage: true,
+            ...('status' in schema.shape && { subresources: { status: {} } }),
+            additionalPrinterColumns: columns,
+            schema: { openAPIV3Schema },
+          },
+        ],
+      },
+    };
+  });
+}

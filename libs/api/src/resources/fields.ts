@@ -1,0 +1,49 @@
+import * as z from 'zod';
+import { DURATION_TERM } from '../text/duration.ts';
+
+const DNS_LABEL = '[a-z0-9]([-a-z0-9]*[a-z0-9])?';
+const DNS_SUBDOMAIN = `${DNS_LABEL}(\\.${DNS_LABEL})*`;
+
+export const objectName = z
+  .string()
+  .max(253)
+  .regex(new RegExp(`^${DNS_SUBDOMAIN}$`));
+
+export const namespaceName = z
+  .string()
+  .max(63)
+  .regex(new RegExp(`^${DNS_LABEL}$`));
+
+/** What Kubernetes allows as a key of a Secret's data. */
+export const SECRET_KEY = /^(\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*)$/;
+export const secretKey = z.string().max(253).regex(SECRET_KEY);
+
+export const timestamp = z.string().meta({ format: 'date-time' });
+
+/** Schema metadata for rules that the API server checks at apply time: each a CEL rule and its message. */
+export function cel(...rules: [rule: string, message: string][]): z.GlobalMeta {
+  return { 'x-kubernetes-validations': rules.map(([rule, message]) => ({ rule, message })) };
+}
+
+export function exactlyOneOf(...fields: string[]): [string, string] {
+  const present = fields.map((field) => `(has(self.${field}) ? 1 : 0)`);
+  return [`${present.join(' + ')} == 1`, `set exactly one of ${fields.join(', ')}`];
+}
+
+/** YAML makes a number of an unquoted 3 or 0, so fields that people write that way take both. */
+export function intOrString(meta: z.GlobalMeta): z.ZodType<string | number, string | number> {
+  return z.union([z.string(), z.int()]).meta({ 'x-kubernetes-int-or-string': true, ...meta });
+}
+
+export function interval(description: string): z.ZodType<string | number, string | number> {
+  const isDuration = `self.matches(r'^(?:${DURATION_TERM})+$')`;
+  const isLongEnough = `self.contains('d') || duration(self) >= duration('1s') || duration(self) == duration('0s')`;
+  return intOrString({
+    description,
+    maxLength: 32,
+    ...cel([
+      `type(self) == int ? self == 0 : self in ['never', '0'] || (${isDuration} && (${isLongEnough}))`,
+      'must be a duration of at least 1s, such as 90s, 1h30m or 7d, or "never"',
+    ]),
+  });
+}

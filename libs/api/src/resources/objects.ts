@@ -1,0 +1,63 @@
+/** The parts of Kubernetes objects that Freshet reads, and the names that it gives meaning to. */
+
+export const GROUP = 'freshet.dev';
+export const API_VERSION = `${GROUP}/v1`;
+
+export const ANNOTATIONS = {
+  requeue: `${GROUP}/requeue`,
+  requeueAt: `${GROUP}/requeue-at`,
+  allowNamespaces: `${GROUP}/allow-namespaces`,
+  revision: `${GROUP}/revision`,
+  sourcesSeal: `${GROUP}/sources-seal`,
+} as const;
+
+export interface ObjectRef {
+  namespace: string;
+  name: string;
+}
+
+export interface OwnerReference {
+  apiVersion: string;
+  kind: string;
+  name: string;
+  uid: string;
+  controller?: boolean;
+}
+
+export interface FieldSet {
+  [field: string]: FieldSet | undefined;
+}
+
+export interface ObjectMeta {
+  name: string;
+  namespace?: string;
+  uid: string;
+  resourceVersion: string;
+  generation?: number;
+  deletionTimestamp?: string;
+  labels?: Record<string, string>;
+  annotations?: Record<string, string>;
+  ownerReferences?: OwnerReference[];
+  managedFields?: { manager: string; operation: 'Apply' | 'Update'; fieldsV1?: FieldSet }[];
+}
+
+export interface KubeObject {
+  metadata: ObjectMeta;
+}
+
+export interface Secret extends KubeObject {
+  type: string;
+  immutable?: boolean;
+  /** In base64. */
+  data?: Record<string, string>;
+}
+
+/** `namespace/name`, or the bare name of a cluster-scoped object. */
+export function keyOf({ namespace, name }: { namespace?: string; name: string }): string {
+  return namespace ? `${namespace}/${name}` : name;
+}
+
+export function refOf(key: string): ObjectRef {
+  const slash = key.indexOf('/');
+  return { namespace: key.slice(0, Math.max(slash, 0)), name: key.slice(slash + 1) };
+}

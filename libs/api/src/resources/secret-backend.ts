@@ -1,0 +1,151 @@
+import * as z from 'zod';
+import { cel, exactlyOneOf, interval, namespaceName, objectName, secretKey } from './fields.ts';
+import type { ObjectMeta, ObjectRef } from './objects.ts';
+
+const localKeyRef = z.object({
+  name: objectName.describe('The name of the Secret.'),
+  key: secretKey.describe('The key within the Secret.'),
+});
+
+const clusterKeyRef = localKeyRef.extend({
+  namespace: namespaceName.describe('The namespace of the Secret.'),
+});
+
+export type SecretKeyRef = z.infer<typeof localKeyRef> & { namespace?: string };
+
+const httpUrl = z
+  .string()
+  .max(2048)
+  .meta(
+    cel(
+      [
+        `isURL(self) && url(self).getScheme() in ['http', 'https'] && url(self).getHostname() != ''`,
+        'must be an http:// or https:// URL',
+      ],
+      [
+        `!self.matches('^[a-z]+://[^/?#]*@')`,
+        'must not hold a user or password; put credentials in a Secret',
+      ],
+    ),
+  );
+
+const caBundle = z
+  .string()
+  .max(256 * 1024)
+  .describe("Certificates to trust instead of the system's: PEM, or PEM in base64.");
+
+// The two kinds differ in how they refer to a Secret: only the cluster's may name a namespace.
+// oxlint-disable-next-line typescript/explicit-function-return-type -- the schema is the source of the type
+function backendFields(keyRef: z.ZodType<SecretKeyRef>) {
+  const token = z.object({ secretRef: keyRef.describe('Where the token is kept.') });
+  return {
+    vault: z
+      .object({
+        server: httpUrl.describe('The address of the server, as in VAULT_ADDR.'),
+        auth: z.object({ token: token.describe('Use a Vault token.') }).describe('How to log in.'),
+      })
+      .optional()
+      .describe('HashiCorp Vault, with the KV engine in version 1 or 2.'),
+    driver: z
+      .object({
+        url: httpUrl.describe('Freshet sends GET url?key=K&namespace=N&name=M.'),
+        caBundle: caBundle.optional(),
+        auth: z
+          .object({ token: token.describe('Send a bearer token.') })
+          .optional()
+          .describe('How to authenticate. Default: not at all.'),
+      })
+      .optional()
+      .describe('Any HTTP service that speaks the driver protocol.'),
+    defaultInterval: interval('The refresh interval of a SecretSync that sets none. Default: 1h.').optional(),
+  };
+}
+
+const oneProvider = cel(exactlyOneOf('vault', 'driver'));
+
+const labelSelector = z.object({
+  matchLabels: z.record(z.string(), z.string()).optional().describe('Labels that must all be present.'),
+  matchExpressions: z
+    .array(
+      z
+        .object({
+          key: z.string().describe('The label.'),
+          operator: z.enum(['In', 'NotIn', 'Exists', 'DoesNotExist']).describe('How to compare it.'),
+          values: z.array(z.string()).optional().describe('The values for In and NotIn.'),
+        })
+        .meta(
+          cel([
+            `(self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)`,
+            'In and NotIn need values; Exists and DoesNotExist take none',
+          ]),
+        ),
+    )
+    .max(32)
+    .optional()
+    .describe('Requirements that must all hold.'),
+});
+
+const allowRule = z
+  .object({
+    namespaces: z
+      .array(z.string().regex(/^[-a-z0-9*]{1,63}$/))
+      .min(1)
+      .optional()
+      .describe('Namespaces by name. * stands for any characters.'),
+    namespaceSelector: labelSelector.optional().describe('Namespaces by label. {} matches all of them.'),
+    keys: z
+      .array(z.string().min(1).max(2048))
+      .min(1)
+      .describe(
+        "The keys that they may read. * stands for any characters, slashes too, and {namespace} for the reader's namespace.",
+      ),
+  })
+  .meta(cel(exactlyOneOf('namespaces', 'namespaceSelector')));
+
+export const secretBackendSpec = z
+  .object(backendFields(localKeyRef))
+  .meta(oneProvider)
+  .describe('Where the backend is, and how to log in.');
+
+export const clusterSecretBackendSpec = z
+  .object({
+    ...backendFields(clusterKeyRef),
+    allow: z
+      .array(allowRule)
+      .max(256)
+      .optional()
+      .describe('Which namespaces may read which keys. Without an entry, nobody may use the backend.'),
+  })
+  .meta(oneProvider)
+  .describe('Where the backend is, how to log in, and who may use it.');
+
+export type AllowRule = z.infer<typeof allowRule>;
+export type BackendSpec = z.infer<typeof clusterSecretBackendSpec>;
+export type VaultSettings = NonNullable<BackendSpec['vault']>;
+export type DriverSettings = NonNullable<BackendSpec['driver']>;
+
+/** A SecretBackend, or, without a namespace, a ClusterSecretBackend. */
+export interface Backend {
+  metadata: ObjectMeta;
+  spec: BackendSpec;
+}
+
+export function describeBackend({ namespace, name }: { namespace?: string; name: string }): string {
+  return `${namespace ? 'SecretBackend' : 'ClusterSecretBackend'} ${name}`;
+}
+
+/** A namespaced backend's references stay in its namespace, whatever they say. */
+export function locateCredential(backend: Backend, ref: SecretKeyRef): ObjectRef {
+  return { namespace: backend.metadata.namespace ?? ref.namespace ?? '', name: ref.name };
+}
+
+/** Every Secret key that the backend's settings refer to. */
+export function credentialRefsOf({ spec }: Backend): SecretKeyRef[] {
+  return [spec.vault?.auth.token.secretRef, spec.driver?.auth?.token.secretRef].filter(
+    (ref) => ref !== undefined,
+  );
+}
+
+export function credentialSecretsOf(backend: Backend): ObjectRef[] {
+  return credentialRefsOf(backend).map((ref) => locateCredential(backend, ref));
+}

@@ -1,0 +1,171 @@
+import * as z from 'zod';
+import {
+  cel,
+  exactlyOneOf,
+  interval,
+  intOrString,
+  namespaceName,
+  objectName,
+  SECRET_KEY,
+  secretKey,
+} from './fields.ts';
+import type { ObjectMeta, ObjectRef } from './objects.ts';
+import type { SecretSyncStatus } from './status.ts';
+
+const source = z
+  .object({
+    backend: objectName.optional().describe('Read from this SecretBackend, in the same namespace.'),
+    clusterBackend: objectName.optional().describe('Read from this ClusterSecretBackend.'),
+    secret: z
+      .object({
+        name: objectName.describe('The name of the Secret.'),
+        namespace: namespaceName
+          .optional()
+          .describe(
+            "Defaults to the SecretSync's. A Secret in another namespace must name this one in its freshet.dev/allow-namespaces annotation.",
+          ),
+      })
+      .optional()
+      .describe('Copy from another Secret. It is watched, so a change is passed on at once.'),
+    key: z
+      .string()
+      .min(1)
+      .max(2048)
+      .optional()
+      .describe("The backend's own name for the value. For Vault, as typed for `vault kv get`."),
+    version: intOrString({
+      description: 'Read this version of the value instead of the latest.',
+      maxLength: 256,
+    }).optional(),
+    select: z
+      .record(z.string(), z.string().min(1).max(512))
+      .meta({
+        minProperties: 1,
+        maxProperties: 256,
+        ...cel([
+          `self.all(key, key.matches(r'${SECRET_KEY.source}'))`,
+          "keys of select become keys of the Secret: use letters, digits, '-', '_' and '.'",
+        ]),
+      })
+      .optional()
+      .describe(
+        'Maps each key of the Secret to a property of the value: a literal name (tls.crt), else a path (a.b[0]). Default: every property, under its own name.',
+      ),
+    as: secretKey
+      .optional()
+      .describe('Store the whole value under this one key. A value that is no JSON object needs it.'),
+    decode: z.enum(['base64']).optional().describe('Decode each value of this source before it is stored.'),
+    optional: z
+      .boolean()
+      .optional()
+      .describe('Skip this source if it does not exist. Any other error still fails the sync.'),
+  })
+  .meta(
+    cel(
+      exactlyOneOf('backend', 'clusterBackend', 'secret'),
+      ['has(self.secret) || has(self.key)', "a backend source needs key, the backend's name for the value"],
+      [
+        '!has(self.secret) || !(has(self.key) || has(self.version) || has(self.__as__))',
+        'key, version and as are for backend sources; use select to pick keys of a Secret',
+      ],
+      ['!(has(self.select) && has(self.__as__))', 'set select or as, not both'],
+    ),
+  );
+
+const target = z.object({
+  name: objectName.optional().describe("The name of the Secret. Defaults to the SecretSync's."),
+  type: z
+    .string()
+    .min(1)
+    .max(253)
+    .optional()
+    .describe(
+      "The Secret's type. Defaults to that of a lone Secret source, if the keys which that type requires are kept, and else to Opaque.",
+    ),
+  mode: z
+    .enum(['Own'])
+    .optional()
+    .describe('Own, the default: the Secret belongs to the SecretSync and is deleted with it.'),
+  labels: z
+    .record(z.string(), z.string().max(63))
+    .meta({
+      maxProperties: 64,
+      ...cel([
+        `self.all(key, self[key].matches('^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$'))`,
+        "label values take letters, digits, '-', '_' and '.', and begin and end with a letter or digit",
+      ]),
+    })
+    .optional()
+    .describe('Labels for the Secret. None are copied from the SecretSync or from a source.'),
+  annotations: z
+    .record(z.string(), z.string())
+    .meta({ maxProperties: 64 })
+    .optional()
+    .describe('Annotations for the Secret. None are copied from the SecretSync or from a source.'),
+});
+
+export const secretSyncSpec = z
+  .object({
+    sources: z
+      .array(source)
+      .min(1)
+      .max(64)
+      .describe('Where the values come from, in order. A later source wins a key.'),
+    target: target.optional().describe('The Secret to write, in the same namespace.'),
+    refresh: z
+      .object({
+        interval: interval(
+          'How often to poll: a Go duration, or days as in 7d, of at least 1s. "never" or "0" turns polling off. Defaults to the shortest defaultInterval of the backends. Secret sources are watched and need none.',
+        ).optional(),
+      })
+      .optional()
+      .describe('When to read the sources without being asked.'),
+    ids: z
+      .array(z.string().min(1).max(2048))
+      .max(64)
+      .optional()
+      .describe('More names by which a producer can requeue this object, such as an account ID.'),
+    suspend: z.boolean().optional().describe('Stop reading and writing. The Secret stays as it is.'),
+  })
+  .describe('Which values to keep in which Secret.');
+
+export type Source = z.infer<typeof source>;
+export type SecretSyncSpec = z.infer<typeof secretSyncSpec>;
+
+export interface SecretSync {
+  metadata: ObjectMeta & ObjectRef;
+  spec: SecretSyncSpec;
+  status?: SecretSyncStatus;
+}
+
+/** A backend object. Only a ClusterSecretBackend has no namespace. */
+export interface BackendRef {
+  namespace?: string;
+  name: string;
+}
+
+export function targetOf({ metadata, spec }: SecretSync): ObjectRef {
+  return { namespace: metadata.namespace, name: spec.target?.name ?? metadata.name };
+}
+
+export function backendOf(sync: SecretSync, { backend, clusterBackend }: Source): BackendRef | undefined {
+  if (backend) return { namespace: sync.metadata.namespace, name: backend };
+  return clusterBackend ? { name: clusterBackend } : undefined;
+}
+
+export function secretOf(sync: SecretSync, { secret }: Source): ObjectRef | undefined {
+  return secret && { namespace: secret.namespace ?? sync.metadata.namespace, name: secret.name };
+}
+
+export function backendsOf(sync: SecretSync): BackendRef[] {
+  return sync.spec.sources.flatMap((entry) => backendOf(sync, entry) ?? []);
+}
+
+export function sourceSecretsOf(sync: SecretSync): ObjectRef[] {
+  return sync.spec.sources.flatMap((entry) => secretOf(sync, entry) ?? []);
+}
+
+/** Every name by which a requeue's `id` finds the object. */
+export function idsOf({ spec, status }: SecretSync): string[] {
+  return [...(spec.ids ?? []), ...(status?.ids ?? []), ...spec.sources.flatMap(({ key }) => key ?? [])];
+}

@@ -1,0 +1,123 @@
+import * as z from 'zod';
+import { LATEST_TIME } from '../text/time.ts';
+import { timestamp } from './fields.ts';
+
+export const FAILURE_REASONS = [
+  'BackendNotFound',
+  'SourceNotFound',
+  'Denied',
+  'Forbidden',
+  'BackendUnavailable',
+  'InvalidData',
+  'TargetConflict',
+  'TooLarge',
+  'Cycle',
+] as const;
+
+export type FailureReason = (typeof FAILURE_REASONS)[number];
+export type Reason = 'Synced' | 'Suspended' | FailureReason;
+
+const condition = z.object({
+  type: z.string().describe('Ready.'),
+  status: z.enum(['True', 'False', 'Unknown']).describe('Whether the condition holds.'),
+  reason: z.string().describe(`A stable word: Synced, Suspended, ${FAILURE_REASONS.join(', ')}.`),
+  message: z.string().describe('What happened, and what to do about it.'),
+  observedGeneration: z.int().optional().describe('The generation that this condition is about.'),
+  lastTransitionTime: timestamp.optional().describe('When the status of this condition last changed.'),
+});
+
+export const secretSyncStatus = z
+  .object({
+    observedGeneration: z.int().optional().describe('The generation that was last acted on.'),
+    lastSync: timestamp.optional().describe('When the last successful read began.'),
+    lastChange: timestamp.optional().describe("When the Secret's data last changed."),
+    nextSync: timestamp.optional().describe('When the next read is due. Absent when none is scheduled.'),
+    expiresAt: timestamp.optional().describe('The earliest expiry among the values, if one is known.'),
+    ids: z.array(z.string()).optional().describe('Names reported by the backend. A requeue can use them.'),
+    lastHandledRequeue: z
+      .string()
+      .optional()
+      .describe('The last freshet.dev/requeue annotation that was acted on.'),
+    conditions: z
+      .array(condition)
+      .meta({ 'x-kubernetes-list-type': 'map', 'x-kubernetes-list-map-keys': ['type'] })
+      .optional()
+      .describe('The result of the last sync.'),
+    internal: z
+      .object({})
+      .meta({ 'x-kubernetes-preserve-unknown-fields': true })
+      .optional()
+      .describe("Freshet's own bookkeeping. Its shape may change in any release."),
+  })
+  .describe('What Freshet last did, and when it will read next.');
+
+export type Condition = z.infer<typeof condition>;
+export type SecretSyncStatus = Omit<z.infer<typeof secretSyncStatus>, 'internal'> & { internal?: unknown };
+
+const epochMs = z.int().min(0).max(LATEST_TIME);
+
+const inputVersions = z.object({
+  backends: z.string(),
+  secrets: z.string(),
+  target: z.string(),
+  /** Kept only after a failure: new credentials are a reason to retry, not to read a healthy object again. */
+  credentials: z.string().optional(),
+  /** The ring of SecretSyncs that this one is part of, starting with itself. */
+  ring: z.array(z.string()).optional(),
+});
+
+/** The identity of a work message: its sequence, and when it was stored by the broker's clock. */
+const workId = z.object({ seq: z.int(), time: epochMs });
+
+const bookkeeping = z.object({
+  /** When the last attempt began, successful or not. */
+  attempt: epochMs.optional(),
+  /** The next sync, leaving the requeue-at annotation aside. */
+  planned: epochMs.optional(),
+  /** How many attempts in a row have had to back off. */
+  backoffs: z.int().min(0).optional(),
+  /** The inputs as the last attempt found them, and the target as it left it. */
+  seen: inputVersions.optional(),
+  /** The requeue-at annotation that nextSync accounts for. */
+  requeueAt: z.string().optional(),
+  /** The last request that got its read. */
+  served: workId.optional(),
+  /** The last write whose consequences were all carried out. */
+  written: z.object({ name: z.string(), revision: z.string() }).optional(),
+  /** Set by a read that reported a new id: requests since this time, by the broker's clock, could not know it. */
+  idsSince: epochMs.optional(),
+});
+
+export type InputVersions = z.infer<typeof inputVersions>;
+export type WorkId = z.infer<typeof workId>;
+export type Bookkeeping = z.infer<typeof bookkeeping>;
+
+/** Bookkeeping that cannot be read counts as none, which costs one sync and repairs it. */
+export function bookkeepingOf(status: SecretSyncStatus | undefined): Bookkeeping {
+  return bookkeeping.safeParse(status?.internal).data ?? {};
+}
+
+export function readyOf(status: SecretSyncStatus | undefined): Condition | undefined {
+  return status?.conditions?.find(({ type }) => type === 'Ready');
+}
+
+export function isFailing(status: SecretSyncStatus | undefined): boolean {
+  return FAILURE_REASONS.some((reason) => reason === readyOf(status)?.reason);
+}
+
+export function nextSyncOf(status: SecretSyncStatus | undefined): number | undefined {
+  return status?.nextSync ? Date.parse(status.nextSync) : undefined;
+}
+
+/** Why a sync could not be done. The message is for the status: it gives the remedy, and never a value. */
+export class SyncFailure extends Error {
+  override readonly name = 'SyncFailure';
+
+  constructor(
+    readonly reason: FailureReason,
+    message: string,
+    readonly retryAfterMs?: number,
+  ) {
+    super(message);
+  }
+}

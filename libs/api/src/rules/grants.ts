@@ -1,0 +1,48 @@
+import type { AllowRule } from '../resources/secret-backend.ts';
+import { matchesGlob } from '../text/glob.ts';
+import { type Labels, matchesLabels, type Requirement } from '../text/selector.ts';
+
+/** Whether a Secret's allow-namespaces annotation names the namespace. */
+export function consents(allowNamespaces: string | undefined, namespace: string): boolean {
+  return (allowNamespaces ?? '').split(/[\s,]+/).some((pattern) => matchesGlob(pattern, namespace));
+}
+
+/** The key patterns that a ClusterSecretBackend grants to a namespace, with {namespace} still in them. */
+export function grantedPatterns(allow: readonly AllowRule[], namespace: string, labels?: Labels): string[] {
+  return allow.flatMap((rule) => (appliesTo(rule, namespace, labels) ? rule.keys : []));
+}
+
+function appliesTo(
+  { namespaces, namespaceSelector }: AllowRule,
+  namespace: string,
+  labels?: Labels,
+): boolean {
+  if (!namespaceSelector) return namespaces?.some((pattern) => matchesGlob(pattern, namespace)) ?? false;
+  const { matchLabels = {}, matchExpressions = [] } = namespaceSelector;
+  const equalities = Object.entries(matchLabels).map(([key, value]): Requirement => ({
+    key,
+    operator: 'In',
+    values: [value],
+  }));
+  return labels !== undefined && matchesLabels([...equalities, ...matchExpressions], labels);
+}
+
+export function hasDotSegment(key: string): boolean {
+  return key.split(/[/\\]/).some((segment) => segment === '.' || segment === '..');
+}
+
+/**
+ * `canonical` is the backend's one spelling of a key. It is applied to a pattern before the namespace is
+ * filled in, so that no choice of namespace name can pass for part of the backend's syntax.
+ */
+export function permitsKey(
+  patterns: readonly string[],
+  namespace: string,
+  key: string,
+  canonical: (key: string) => string,
+): boolean {
+  if (hasDotSegment(key)) return false;
+  return patterns.some((pattern) =>
+    matchesGlob(canonical(pattern).replaceAll('{namespace}', namespace), canonical(key)),
+  );
+}

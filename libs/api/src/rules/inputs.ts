@@ -1,0 +1,94 @@
+import { createHash } from 'node:crypto';
+import type { Trigger } from '../messages/events.ts';
+import { ANNOTATIONS, type ObjectRef } from '../resources/objects.ts';
+import { type Backend, credentialSecretsOf } from '../resources/secret-backend.ts';
+import {
+  type BackendRef,
+  backendsOf,
+  secretOf,
+  type SecretSync,
+  targetOf,
+} from '../resources/secret-sync.ts';
+import { bookkeepingOf, type InputVersions } from '../resources/status.ts';
+import type { Labels } from '../text/selector.ts';
+import { consents, grantedPatterns } from './grants.ts';
+import { fieldManagerOf, type SecretFacts } from './secret-facts.ts';
+
+/**
+ * The objects around a SecretSync. The watcher answers from its caches and the syncer from fresh reads,
+ * and both judge with the functions below, so they cannot disagree on what counts as a change.
+ */
+export interface Surroundings {
+  backend(ref: BackendRef): Backend | undefined;
+  secretFacts(ref: ObjectRef): SecretFacts | undefined;
+  namespaceLabels(name: string): Labels | undefined;
+  /** The ring that the SecretSync is part of, if any. */
+  ring(sync: SecretSync): string[] | undefined;
+}
+
+export function inputVersions(sync: SecretSync, around: Surroundings): InputVersions {
+  const { namespace } = sync.metadata;
+  const backends = backendsOf(sync).map((ref) => around.backend(ref));
+  const credentials = backends.flatMap((backend) => (backend ? credentialSecretsOf(backend) : []));
+
+  const backendVersions = backends.map((backend) => {
+    if (!backend) return 'absent';
+    const grants = grantedPatterns(backend.spec.allow ?? [], namespace, around.namespaceLabels(namespace));
+    return [backend.metadata.uid, backend.metadata.generation, grants];
+  });
+
+  const secretVersions = sync.spec.sources.flatMap((source) => {
+    const ref = secretOf(sync, source);
+    if (!ref) return [];
+    const facts = around.secretFacts(ref);
+    if (!facts && source.optional) return 'absent';
+    // A Secret that is withheld must not show through the status: neither that it exists, nor when it changes.
+    const readable = facts && (ref.namespace === namespace || consents(facts.allowNamespaces, namespace));
+    return readable ? facts.resourceVersion : 'unreadable';
+  });
+
+  return {
+    backends: abbreviate(backendVersions),
+    secrets: abbreviate(secretVersions),
+    credentials: abbreviate(credentials.map((ref) => around.secretFacts(ref)?.resourceVersion)),
+    target: targetVersion(sync, around.secretFacts(targetOf(sync))),
+    ring: around.ring(sync),
+  };
+}
+
+/** Changes when the target comes, goes, changes hands or drifts, and not when others add to it. */
+export function targetVersion(sync: SecretSync, target: SecretFacts | undefined): string {
+  if (!target) return '';
+  const holding = target.holdings?.[fieldManagerOf(sync.metadata.name)];
+  return abbreviate([target.uid, target.controllerUid, holding, holding && target.revision]);
+}
+
+// Only versions and names go in here, never a value. The digest keeps the status small.
+function abbreviate(versions: unknown[]): string {
+  if (versions.length === 0) return '';
+  return createHash('sha256').update(JSON.stringify(versions)).digest('base64url').slice(0, 12);
+}
+
+/** A reason to sync, or `reschedule` when only the time of the next sync is out of date. */
+export type Change = Exclude<Trigger, 'request' | 'schedule' | 'retry'> | 'reschedule';
+
+/** Everything that differs from what the status accounts for, the weightiest first. */
+export function changesSinceStatus(sync: SecretSync, now: InputVersions): Change[] {
+  const { metadata, spec, status } = sync;
+  if (status?.observedGeneration !== metadata.generation) return ['spec'];
+  if (spec.suspend) return [];
+  const { seen, requeueAt } = bookkeepingOf(status);
+  if (!seen) return ['spec'];
+
+  const token = metadata.annotations?.[ANNOTATIONS.requeue];
+  const checks: [Change, boolean][] = [
+    ['annotation', Boolean(token) && token !== status?.lastHandledRequeue],
+    ['spec', seen.ring?.join() !== now.ring?.join()],
+    ['backend', seen.backends !== now.backends],
+    ['credentials', seen.credentials !== undefined && seen.credentials !== now.credentials],
+    ['source', seen.secrets !== now.secrets],
+    ['drift', seen.target !== now.target],
+    ['reschedule', requeueAt !== metadata.annotations?.[ANNOTATIONS.requeueAt]],
+  ];
+  return checks.filter(([, differs]) => differs).map(([change]) => change);
+}

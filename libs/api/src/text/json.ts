@@ -1,0 +1,97 @@
+const STRING = String.raw`"[^"\\]*(?:\\.[^"\\]*)*"`;
+const STRING_OR_PUNCTUATION = new RegExp(`${STRING}|[{}[\\],:]`, 'g');
+const STRING_OR_SPACE = new RegExp(`${STRING}|\\s+`, 'g');
+
+export type JsonType = 'object' | 'array' | 'string' | 'number' | 'boolean' | 'null';
+
+const TYPE_BY_FIRST_CHARACTER: Record<string, JsonType> = {
+  '{': 'object',
+  '[': 'array',
+  '"': 'string',
+  t: 'boolean',
+  f: 'boolean',
+  n: 'null',
+};
+
+/**
+ * A JSON value that keeps its source text. JSON.parse alone would round integers above 2^53, rewrite
+ * 1.10, hide a repeated name, and quote its input when it fails.
+ */
+export class Json {
+  readonly type: JsonType;
+  readonly #source: string;
+  #children: [string, Json][] | undefined;
+
+  private constructor(source: string) {
+    this.#source = source.trim();
+    this.type = TYPE_BY_FIRST_CHARACTER[this.#source.charAt(0)] ?? 'number';
+  }
+
+  /** Undefined if the input is not JSON. Bytes are UTF-8, or UTF-16 behind a byte order mark. */
+  static parse(input: Uint8Array | string): Json | undefined {
+    try {
+      const text = typeof input === 'string' ? input : decode(input);
+      JSON.parse(text);
+      return new Json(text);
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** An object's members in source order, repeated names included. */
+  get members(): readonly [string, Json][] {
+    return this.type === 'object' ? this.#split() : [];
+  }
+
+  get elements(): readonly Json[] {
+    return this.type === 'array' ? this.#split().map(([, element]) => element) : [];
+  }
+
+  /** An object's member. Null counts as absent, as other languages write it. */
+  get(name: string): Json | undefined {
+    const member = this.members.findLast(([candidate]) => candidate === name)?.[1];
+    return member?.type === 'null' ? undefined : member;
+  }
+
+  /** A string comes out bare, anything else as JSON text. */
+  get text(): string {
+    return this.type === 'string' ? unquote(this.#source) : this.compact;
+  }
+
+  /** JSON text without white space or needless escapes, its numbers digit for digit. */
+  get compact(): string {
+    return this.#source.replace(STRING_OR_SPACE, (token) =>
+      token.startsWith('"') ? JSON.stringify(unquote(token)) : '',
+    );
+  }
+
+  // The source is known to be valid, so strings and punctuation are enough to find the children.
+  #split(): [string, Json][] {
+    if (this.#children) return this.#children;
+    const children: [string, Json][] = [];
+    let depth = 0;
+    let start = 1;
+    let name = '';
+    for (const { 0: token, index } of this.#source.matchAll(STRING_OR_PUNCTUATION)) {
+      if (token === '{' || token === '[') depth++;
+      if (token === '}' || token === ']') depth--;
+      const endsName = depth === 1 && token === ':';
+      const endsChild = depth === 0 || (depth === 1 && token === ',');
+      if (!endsName && !endsChild) continue;
+      const part = this.#source.slice(start, index).trim();
+      if (endsName) name = unquote(part);
+      else if (part) children.push([name, new Json(part)]);
+      start = index + 1;
+    }
+    return (this.#children = children);
+  }
+}
+
+function unquote(literal: string): string {
+  return JSON.parse(literal) as string;
+}
+
+function decode(bytes: Uint8Array): string {
+  const encoding = bytes[0] === 0xff ? 'utf-16le' : bytes[0] === 0xfe ? 'utf-16be' : 'utf-8';
+  return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+}
