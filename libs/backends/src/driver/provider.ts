@@ -1,0 +1,23 @@
+import type { DriverSettings } from '@freshet/api';
+import { Endpoint, objectIn, tokenIn } from '../endpoint.ts';
+import type { Provider, ProviderContext } from '../provider.ts';
+import { readingOf } from './reply.ts';
+
+const REMEDIES = {
+  notFound: 'check the key, or mark the source optional',
+  denied: "check the backend's token, and what the driver lets this namespace read",
+};
+
+export function openDriver(settings: DriverSettings, context: ProviderContext): Provider {
+  const endpoint = new Endpoint(settings.url, context.mayDial, settings.caBundle);
+  const token = settings.auth && tokenIn(context.credentials.get(settings.auth.token.secretRef));
+  const headers = token ? { authorization: `Bearer ${token}` } : {};
+  return {
+    possibleSpellings: (key) => [key],
+    spellingFor: () => Promise.resolve((key) => key),
+    async read({ key, version, reader: { namespace, name } }) {
+      const reply = await endpoint.get('', { key, namespace, name, version }, headers);
+      return readingOf(objectIn(reply, REMEDIES));
+    },
+  };
+}

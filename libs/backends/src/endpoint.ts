@@ -1,0 +1,122 @@
+import http from 'node:http';
+import https from 'node:https';
+import { isIP } from 'node:net';
+import { decodeBase64, Json, SECOND, SyncFailure } from '@freshet/api';
+import { type HttpReply, openHttp, readHttp, retryAfterMs, TransportError } from '@freshet/runtime';
+import { ADDRESS_REFUSED, type AddressGuard, guardedLookup } from './address-guard.ts';
+
+const TIMEOUT_MS = 10 * SECOND;
+const IDLE_MS = 60 * SECOND;
+const MAX_REPLY_MIB = 8;
+
+/**
+ * Kept-alive HTTP connections to one backend, with failures put into words. A reply's text never goes into
+ * a message, and a redirect is never followed: it could lead credentials anywhere.
+ */
+export class Endpoint {
+  readonly #agent: http.Agent;
+  readonly #url: URL;
+
+  constructor(
+    url: string,
+    private readonly mayDial: AddressGuard,
+    caBundle?: string,
+  ) {
+    if (!URL.canParse(url))
+      throw new SyncFailure('InvalidData', "its URL is not valid; correct the backend's spec");
+    this.#url = new URL(url);
+    const options = { keepAlive: true, timeout: IDLE_MS, lookup: guardedLookup(mayDial) };
+    this.#agent =
+      this.#url.protocol === 'https:'
+        ? new https.Agent({ ...options, ca: caBundle && certificatesIn(caBundle) })
+        : new http.Agent(options);
+  }
+
+  /** `path` is appended to the URL's own, and must be encoded. */
+  async get(
+    path: string,
+    query: Record<string, string | undefined>,
+    headers: http.OutgoingHttpHeaders,
+  ): Promise<HttpReply> {
+    const url = new URL(this.#url);
+    if (path) url.pathname = url.pathname.replace(/\/*$/, '') + path;
+    const parameters = Object.entries(query).flatMap(([name, value]) =>
+      value === undefined ? [] : `${name}=${encodeURIComponent(Buffer.from(value).toString())}`,
+    );
+    url.search = [url.search.slice(1), ...parameters].filter(Boolean).join('&');
+    try {
+      // An address that is written out is dialled without a lookup.
+      const host = url.hostname.replace(/^\[|\]$/g, '');
+      if (isIP(host) && !this.mayDial(host)) throw new TransportError(ADDRESS_REFUSED);
+      const response = await openHttp(url, {
+        agent: this.#agent,
+        headers: { accept: 'application/json', 'user-agent': 'freshet', ...headers },
+        deadlineMs: TIMEOUT_MS,
+      });
+      return await readHttp(response, MAX_REPLY_MIB * 1024 * 1024);
+    } catch (error) {
+      throw error instanceof TransportError ? transportFailure(error, url.host) : error;
+    }
+  }
+}
+
+function certificatesIn(caBundle: string): string {
+  const pem = [caBundle, decodeBase64(caBundle)?.toString()].find((text) =>
+    text?.includes('BEGIN CERTIFICATE'),
+  );
+  if (!pem)
+    throw new SyncFailure('InvalidData', 'its caBundle holds no certificate; give PEM, or PEM in base64');
+  return pem;
+}
+
+function transportFailure({ code }: TransportError, host: string): SyncFailure {
+  if (code === ADDRESS_REFUSED) {
+    return new SyncFailure(
+      'Forbidden',
+      `${host} is a loopback or link-local address; use a ClusterSecretBackend, or have it added to FRESHET_BACKEND_ALLOW_CIDRS`,
+    );
+  }
+  if (code === 'ETOOLARGE') {
+    return new SyncFailure('TooLarge', `the reply is over ${MAX_REPLY_MIB} MiB; split the value up`);
+  }
+  const remedy = /CERT|SSL|TLS|SIGNATURE|EPROTO/.test(code)
+    ? "check the URL's scheme, and that its certificate is trusted"
+    : 'check the address, and that the server is up';
+  return new SyncFailure('BackendUnavailable', `no reply from ${host} (${code}); ${remedy}`);
+}
+
+/** The JSON object of a 200 reply. Any other reply is a failure, classed by its remedy. */
+export function objectIn(reply: HttpReply, remedies: { notFound: string; denied: string }): Json {
+  const { status } = reply;
+  if (status === 404) throw new SyncFailure('SourceNotFound', `not found; ${remedies.notFound}`);
+  if (status === 401 || status === 403)
+    throw new SyncFailure('Denied', `denied (HTTP ${status}); ${remedies.denied}`);
+  if (status === 429 || status >= 500) {
+    const problem = `the backend answered HTTP ${status}; Freshet keeps trying, and the backend's logs say why`;
+    throw new SyncFailure('BackendUnavailable', problem, retryAfterMs(reply));
+  }
+  if (status !== 200) {
+    const remedy =
+      status >= 300 && status < 400
+        ? 'give the final URL, as redirects are not followed'
+        : 'check its URL and the key';
+    throw new SyncFailure('BackendUnavailable', `the backend answered HTTP ${status}; ${remedy}`);
+  }
+  const json = Json.parse(reply.body);
+  if (json?.type !== 'object') {
+    throw new SyncFailure('InvalidData', "the reply is not a JSON object; check the backend's URL");
+  }
+  return json;
+}
+
+/** A token as people store it, often with the newline that `echo` adds. */
+export function tokenIn(credential: Buffer | undefined): string {
+  const token = credential?.toString().trim() ?? '';
+  if (!/^[\x20-\x7e]+$/.test(token)) {
+    throw new SyncFailure(
+      'InvalidData',
+      'its token is empty, or is not one line of ASCII; correct its Secret',
+    );
+  }
+  return token;
+}

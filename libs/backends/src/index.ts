@@ -1,0 +1,4 @@
+export { ANY_ADDRESS, tenantGuard } from './address-guard.ts';
+export * from './open.ts';
+export type * from './provider.ts';
+export * from './value.ts';

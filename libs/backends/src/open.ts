@@ -1,0 +1,19 @@
+import { type BackendSpec, SyncFailure } from '@freshet/api';
+import type { Provider, ProviderContext } from './provider.ts';
+
+/** Each provider is loaded at its first use. */
+export async function openProvider(
+  { vault, driver }: BackendSpec,
+  context: ProviderContext,
+): Promise<Provider> {
+  if (vault) return new (await import('./vault/provider.ts')).VaultProvider(vault, context);
+  if (driver) return (await import('./driver/provider.ts')).openDriver(driver, context);
+  throw new SyncFailure(
+    'BackendNotFound',
+    'it is of a type that this release does not know; upgrade Freshet',
+  );
+}
+
+export function providerNameOf({ vault }: BackendSpec): string {
+  return vault ? 'vault' : 'driver';
+}

@@ -1,0 +1,33 @@
+import type { ObjectRef, SecretKeyRef } from '@freshet/api';
+import type { AddressGuard } from './address-guard.ts';
+import type { Value } from './value.ts';
+
+/** The whole of what a provider is given beyond its settings. It never holds a Kubernetes client. */
+export interface ProviderContext {
+  /** The value behind each of the references in its settings. */
+  credentials: ReadonlyMap<SecretKeyRef, Buffer>;
+  mayDial: AddressGuard;
+}
+
+export interface ReadRequest {
+  key: string;
+  version?: string;
+  /** The SecretSync that is asking. */
+  reader: ObjectRef;
+}
+
+export interface Reading {
+  value: Value;
+  expiresAt?: number;
+  refreshAt?: number;
+  ids?: string[];
+}
+
+/** The connection to one backend object. Whatever goes wrong is thrown as a SyncFailure. */
+export interface Provider {
+  /** Every way in which the same key might be written, judged without asking the backend. */
+  possibleSpellings(key: string): string[];
+  /** The function that gives this key, and any key or pattern beside it, its one true spelling. */
+  spellingFor(key: string): Promise<(key: string) => string>;
+  read(request: ReadRequest): Promise<Reading>;
+}

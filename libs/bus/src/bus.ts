@@ -1,0 +1,134 @@
+import { randomUUID } from 'node:crypto';
+import { eventSubject, type FreshetEvent, SECOND, toCloudEvent } from '@freshet/api';
+import { retry, type Service, SettingError, sleep, within } from '@freshet/runtime';
+import {
+  connect,
+  type ConnectionOptions,
+  ErrorCode,
+  Events,
+  type JetStreamClient,
+  type JetStreamManager,
+  type NatsConnection,
+  NatsError,
+} from 'nats';
+import { busSettings } from './settings.ts';
+import { ensureStreams } from './topology.ts';
+
+export interface PublishOptions {
+  /** The broker stores one message for each id, which makes a repeat harmless. */
+  id?: string;
+  /** How long to keep trying while the broker is away. Needs an id. */
+  patienceMs?: number;
+}
+
+/** A connection to NATS on which Freshet's streams exist. */
+export class Bus {
+  readonly jetstream: JetStreamClient;
+  readonly #reconnectListeners = new Set<() => void>();
+  #connected = true;
+  #repair: Promise<void> | undefined;
+
+  private constructor(
+    readonly connection: NatsConnection,
+    readonly manager: JetStreamManager,
+    private readonly source: string,
+  ) {
+    this.jetstream = connection.jetstream();
+    void this.#followStatus();
+  }
+
+  /** One attempt to connect. Once connected, it reconnects for ever. */
+  static async connect(urls: readonly URL[], client: string): Promise<Bus> {
+    const connection = await connect(connectionOptions(urls, client)).catch((error: unknown) => {
+      if (!(error instanceof NatsError) || !error.isAuthError()) throw error;
+      throw new SettingError(busSettings.natsUrl, 'was refused by the server: check the credentials in it');
+    });
+    if (!connection.info?.jetstream) {
+      await connection.close();
+      throw new SettingError(busSettings.natsUrl, 'names a server without JetStream: start it with -js');
+    }
+    return new Bus(connection, await connection.jetstreamManager({ checkAPI: false }), `freshet/${client}`);
+  }
+
+  /** Waits for the broker, since services and servers may start in any order. */
+  static async join(service: Service, urls: readonly URL[]): Promise<Bus> {
+    for (let bus: Bus | undefined; ; await sleep(SECOND)) {
+      try {
+        const joined = (bus ??= await Bus.connect(urls, service.name));
+        await joined.ensureStreams();
+        service.readyWhen('nats', () => joined.connected);
+        service.onStop(() => joined.close());
+        return joined;
+      } catch (error) {
+        if (error instanceof SettingError) throw error;
+        service.log.warn({ error, servers: urls.map(({ host }) => host) }, 'waiting for NATS');
+      }
+    }
+  }
+
+  get connected(): boolean {
+    return this.#connected && !this.connection.isClosed();
+  }
+
+  /** Returns a function that removes the listener. */
+  onReconnect(listener: () => void): () => void {
+    this.#reconnectListeners.add(listener);
+    return () => this.#reconnectListeners.delete(listener);
+  }
+
+  ensureStreams(): Promise<void> {
+    this.#repair ??= ensureStreams(this.connection, this.manager).finally(() => (this.#repair = undefined));
+    return this.#repair;
+  }
+
+  /** Resolves once the broker has stored the message. */
+  async publish(subject: string, body: object, { id, patienceMs = 0 }: PublishOptions = {}): Promise<void> {
+    const send = (): Promise<unknown> => this.jetstream.publish(subject, JSON.stringify(body), { msgID: id });
+    await retry({ forMs: patienceMs, pauseAfter: () => 0 }, () =>
+      send().catch(async (error: unknown) => {
+        if (!(error instanceof NatsError) || error.code !== ErrorCode.NoResponders.valueOf()) throw error;
+        await this.ensureStreams();
+        return send();
+      }),
+    );
+  }
+
+  /** Give an event that may be emitted twice an id that stays the same, so that consumers can tell. */
+  emit(event: FreshetEvent, { id = randomUUID(), patienceMs }: PublishOptions = {}): Promise<void> {
+    const cloudEvent = toCloudEvent(event, id, this.source, Date.now());
+    return this.publish(eventSubject(event), cloudEvent, { id, patienceMs });
+  }
+
+  async close(): Promise<void> {
+    // Acknowledgements are buffered, and one that is lost costs a second delivery.
+    if (this.connected) await within(SECOND, 'NATS', this.connection.flush()).catch(() => {});
+    await this.connection.close();
+  }
+
+  async #followStatus(): Promise<void> {
+    for await (const { type } of this.connection.status()) {
+      if (type === Events.Disconnect) this.#connected = false;
+      if (type !== Events.Reconnect) continue;
+      this.#connected = true;
+      for (const listener of this.#reconnectListeners) listener();
+    }
+  }
+}
+
+function connectionOptions(urls: readonly URL[], client: string): ConnectionOptions {
+  const login = urls.find(({ username }) => username);
+  const user = login && decodeURIComponent(login.username);
+  return {
+    name: `freshet-${client}`,
+    servers: urls.map(({ host }) => host),
+    ...(login && (login.password ? { user, pass: decodeURIComponent(login.password) } : { token: user })),
+    ...(urls.some(({ protocol }) => protocol === 'tls:') && { tls: {} }),
+    timeout: 5 * SECOND,
+    maxReconnectAttempts: -1,
+    reconnectTimeWait: 500,
+    ignoreAuthErrorAbort: true,
+    // Two unanswered pings end a connection that has gone silent.
+    pingInterval: 5 * SECOND,
+    noAsyncTraces: true,
+  };
+}

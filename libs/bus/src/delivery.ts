@@ -1,0 +1,50 @@
+import { type Msg, nanos } from 'nats';
+import type * as z from 'zod';
+
+/** One delivery of a stored message. */
+export interface Delivery {
+  subject: string;
+  data: Uint8Array;
+  seq: number;
+  /** When it was stored, by the broker's clock. */
+  time: number;
+  /** The same for every delivery of one message, and for no other, even in a stream that was recreated. */
+  id: string;
+  /** 1 the first time. */
+  count: number;
+}
+
+/** What is to become of a message once it was handled. */
+export type Disposition = 'done' | { againInMs: number };
+
+/** Reads the reply subject: $JS.ACK[.domain.account].stream.consumer.count.seq.delivery.time.pending[.random] */
+export function deliveryOf({ subject, data, reply = '' }: Msg): Delivery {
+  const tokens = reply.split('.');
+  const [count, seq, , nanoseconds] = tokens.slice(tokens.length === 9 ? 4 : 6);
+  const time = Number(nanoseconds?.slice(0, -6));
+  return { subject, data, seq: Number(seq), time, id: messageId(time, Number(seq)), count: Number(count) };
+}
+
+export function messageId(time: number, seq: number): string {
+  return `${time}-${seq}`;
+}
+
+export function settle(message: Msg, disposition: Disposition): void {
+  if (disposition === 'done') return void message.respond('+ACK');
+  // The broker ignores a fractional delay, and redelivers in a hot loop.
+  const delay = nanos(Math.max(0, Math.ceil(disposition.againInMs)));
+  message.respond(delay > 0 ? `-NAK ${JSON.stringify({ delay })}` : '-NAK');
+}
+
+export function keepHolding(message: Msg): void {
+  message.respond('+WPI');
+}
+
+/** Undefined for a message that does not fit the schema. */
+export function decode<T>(schema: z.ZodType<T>, data: Uint8Array): T | undefined {
+  try {
+    return schema.parse(JSON.parse(Buffer.from(data).toString()));
+  } catch {
+    return undefined;
+  }
+}

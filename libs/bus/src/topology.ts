@@ -1,0 +1,126 @@
+import {
+  DAY,
+  DUE_STREAM,
+  DUE_SUBJECT,
+  EVENTS_STREAM,
+  EVENTS_SUBJECT,
+  HOUR,
+  MINUTE,
+  REQUEUE_SUBJECT,
+  SECOND,
+} from '@freshet/api';
+import {
+  AckPolicy,
+  DiscardPolicy,
+  type JetStreamManager,
+  nanos,
+  type NatsConnection,
+  NatsError,
+  RetentionPolicy,
+  type StreamConfig,
+} from 'nats';
+
+const MiB = 1024 * 1024;
+
+/** How long a message or a lock outlives a holder that has died. A live one renews both. */
+export const HOLD_MS = 10 * SECOND;
+export const RENEW_EVERY_MS = HOLD_MS / 4;
+
+export const TIMED_SUBJECT = 'freshet.timed';
+export const SCHEDULE_SUBJECT = 'freshet.schedule';
+export const WORK_SUBJECT = 'freshet.work';
+export const LOCK_BUCKET = 'FRESHET_LOCKS';
+
+/** Nothing here needs a server newer than 2.9. */
+export const STREAMS = {
+  requeue: {
+    name: 'FRESHET_REQUEUE',
+    subjects: [REQUEUE_SUBJECT],
+    retention: RetentionPolicy.Workqueue,
+    discard: DiscardPolicy.New,
+    max_bytes: 64 * MiB,
+    duplicate_window: nanos(10 * MINUTE),
+  },
+  timed: {
+    name: 'FRESHET_TIMED',
+    subjects: [TIMED_SUBJECT],
+    retention: RetentionPolicy.Workqueue,
+    discard: DiscardPolicy.New,
+    max_bytes: 64 * MiB,
+    duplicate_window: nanos(HOUR),
+  },
+  due: {
+    name: DUE_STREAM,
+    subjects: [DUE_SUBJECT],
+    max_age: nanos(DAY),
+    max_bytes: 256 * MiB,
+    duplicate_window: nanos(HOUR),
+  },
+  // Keeps each object's last announcement, and so doubles as the list of objects that existed.
+  schedule: { name: 'FRESHET_SCHEDULE', subjects: [`${SCHEDULE_SUBJECT}.>`], max_msgs_per_subject: 1 },
+  // One message a subject: the broker collapses a burst for one object into its newest message.
+  work: {
+    name: 'FRESHET_WORK',
+    subjects: [`${WORK_SUBJECT}.>`],
+    retention: RetentionPolicy.Workqueue,
+    discard: DiscardPolicy.Old,
+    max_msgs_per_subject: 1,
+    duplicate_window: nanos(10 * MINUTE),
+  },
+  events: {
+    name: EVENTS_STREAM,
+    subjects: [`${EVENTS_SUBJECT}.>`],
+    max_age: nanos(7 * DAY),
+    max_bytes: 256 * MiB,
+  },
+} satisfies Record<string, Partial<StreamConfig>>;
+
+export interface Queue {
+  stream: string;
+  consumer: string;
+  subject?: string;
+}
+
+export const QUEUES = {
+  requeue: { stream: STREAMS.requeue.name, consumer: 'scheduler' },
+  timed: { stream: STREAMS.timed.name, consumer: 'scheduler' },
+  schedule: { stream: STREAMS.schedule.name, consumer: 'scheduler' },
+  due: { stream: STREAMS.due.name, consumer: 'watcher' },
+} satisfies Record<string, Queue>;
+
+/** JetStream's error codes. */
+export const API_ERRORS = {
+  consumerNotFound: 10_014,
+  messageNotFound: 10_037,
+  streamNotFound: 10_059,
+  wrongLastSequence: 10_071,
+};
+
+export function isApiError(error: unknown, code: number): boolean {
+  return error instanceof NatsError && error.api_error?.err_code === code;
+}
+
+/** Creates what is missing. What exists is left alone, so that an operator's tuning stays. */
+export async function ensureStreams(connection: NatsConnection, manager: JetStreamManager): Promise<void> {
+  for (const stream of Object.values(STREAMS)) {
+    await manager.streams.info(stream.name).catch((error: unknown) => {
+      if (!isApiError(error, API_ERRORS.streamNotFound)) throw error;
+      return manager.streams.add(stream);
+    });
+  }
+  await connection.jetstream().views.kv(LOCK_BUCKET, { history: 1, ttl: HOLD_MS });
+}
+
+export async function ensureConsumer(manager: JetStreamManager, queue: Queue): Promise<void> {
+  await manager.consumers.info(queue.stream, queue.consumer).catch((error: unknown) => {
+    if (!isApiError(error, API_ERRORS.consumerNotFound)) throw error;
+    return manager.consumers.add(queue.stream, {
+      durable_name: queue.consumer,
+      filter_subject: queue.subject,
+      ack_policy: AckPolicy.Explicit,
+      ack_wait: nanos(HOLD_MS),
+      // A message that was put off keeps its slot, so any limit would let those block the rest.
+      max_ack_pending: -1,
+    });
+  });
+}

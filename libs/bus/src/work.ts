@@ -1,0 +1,54 @@
+import { namespaceName, objectName, type ObjectRef, objectTokens } from '@freshet/api';
+import * as z from 'zod';
+import type { Bus } from './bus.ts';
+import { decode, type Delivery } from './delivery.ts';
+import { type Queue, STREAMS, WORK_SUBJECT } from './topology.ts';
+
+/**
+ * Most urgent first. `changed`: the watcher saw something. `requested`: someone is owed a read. `due`: a
+ * timer or the sweep. Only `requested` forces a read; for the others the syncer decides from the status.
+ */
+export const LANES = ['changed', 'requested', 'due'] as const;
+export type Lane = (typeof LANES)[number];
+
+const hints = z.object({
+  /** Where to look for a ring. Only the watcher sees the whole graph; the syncer verifies it. */
+  ring: z.array(z.string()).optional(),
+  /** A request's time, so that a syncer whose clock is behind the scheduler's does not read early. */
+  notBefore: z.int().optional(),
+  /** One of many requests in quick succession, so more are likely to follow. */
+  burst: z.boolean().optional(),
+});
+
+export type WorkHints = z.infer<typeof hints>;
+
+/** "Look at this object". */
+export interface Work extends WorkHints {
+  lane: Lane;
+  object: ObjectRef;
+}
+
+export function workQueue(lane: Lane): Queue {
+  return {
+    stream: STREAMS.work.name,
+    consumer: `syncer-${lane}`,
+    subject: `${WORK_SUBJECT}.${lane}.secretsync.>`,
+  };
+}
+
+export function publishWork(bus: Bus, { lane, object, ...body }: Work, id?: string): Promise<void> {
+  return bus.publish(`${WORK_SUBJECT}.${lane}.${objectTokens('SecretSync', object)}`, body, { id });
+}
+
+export function decodeWork(lane: Lane, { subject, data }: Delivery): Work | undefined {
+  const object = objectIn(subject, `${WORK_SUBJECT}.${lane}`);
+  return object && { ...decode(hints, data), lane, object };
+}
+
+const objectRef = z.object({ namespace: namespaceName, name: objectName });
+
+/** The object in `<prefix>.<kind>.<namespace>.<name>`. */
+export function objectIn(subject: string, prefix: string): ObjectRef | undefined {
+  const [, namespace, ...name] = subject.slice(prefix.length + 1).split('.');
+  return objectRef.safeParse({ namespace, name: name.join('.') }).data;
+}

@@ -1,0 +1,147 @@
+import type { IncomingMessage } from 'node:http';
+import { type KubeObject, SECOND } from '@freshet/api';
+import { readHttp, retry, retryAfterMs, TransportError } from '@freshet/runtime';
+import { hasCode, isTransient, KubeError, type Status } from './errors.ts';
+import { currentNamespace, loadKubeConfig } from './kubeconfig.ts';
+import { type Location, pathOf, type Resource } from './resources.ts';
+import { type KubeRequest, Transport } from './transport.ts';
+
+const REQUEST_DEADLINE_MS = 15 * SECOND;
+
+export interface CallOptions {
+  query?: Record<string, string | undefined>;
+  body?: object;
+  contentType?: string;
+  accept?: string;
+  deadlineMs?: number;
+  signal?: AbortSignal;
+}
+
+type Named = Location & { name: string };
+
+export class KubeClient {
+  private constructor(
+    private readonly transport: Transport,
+    /** The namespace of the kubeconfig's context, or of the pod. */
+    readonly namespace: string,
+    private readonly patienceMs: number,
+  ) {}
+
+  static fromKubeconfig(paths: string): KubeClient {
+    const config = loadKubeConfig(paths);
+    return new KubeClient(new Transport(config), currentNamespace(config), 0);
+  }
+
+  /** The same connections, with calls repeated for this long while the API server is away or busy. */
+  withPatience(ms: number): KubeClient {
+    return new KubeClient(this.transport, this.namespace, ms);
+  }
+
+  get<T extends KubeObject>(
+    resource: Resource<T>,
+    object: Named,
+    deadlineMs?: number,
+  ): Promise<T | undefined> {
+    return this.call<T>('GET', pathOf(resource, object), { deadlineMs }).catch(ignoreNotFound);
+  }
+
+  create<T extends KubeObject>(resource: Resource<T>, namespace: string, body: object): Promise<T> {
+    return this.call('POST', pathOf(resource, { namespace }), { body });
+  }
+
+  /** Fails with 409 unless the object's resourceVersion is still current. */
+  update<T extends KubeObject>(resource: Resource<T>, body: T, deadlineMs?: number): Promise<T> {
+    return this.call('PUT', pathOf(resource, body.metadata), { body, deadlineMs });
+  }
+
+  /** Server-side apply, taking over fields that others have written. */
+  apply<T extends KubeObject>(
+    resource: Resource<T>,
+    body: { metadata: Named },
+    fieldManager: string,
+  ): Promise<T> {
+    return this.call('PATCH', pathOf(resource, body.metadata), {
+      query: { fieldManager, force: 'true' },
+      contentType: 'application/apply-patch+yaml',
+      body,
+    });
+  }
+
+  /** Fails with 409 unless the object's resourceVersion is still current. */
+  replaceStatus<T extends KubeObject>(resource: Resource<T>, { metadata }: T, status: object): Promise<T> {
+    return this.call('PATCH', `${pathOf(resource, metadata)}/status`, {
+      contentType: 'application/json-patch+json',
+      body: [
+        { op: 'replace', path: '/metadata/resourceVersion', value: metadata.resourceVersion },
+        { op: 'add', path: '/status', value: status },
+      ],
+    });
+  }
+
+  /** Deletes exactly this version of the object, or fails with 409. */
+  async delete(resource: Resource, { metadata }: KubeObject): Promise<void> {
+    const preconditions = { uid: metadata.uid, resourceVersion: metadata.resourceVersion };
+    await this.call('DELETE', pathOf(resource, metadata), { body: { preconditions } }).catch(ignoreNotFound);
+  }
+
+  call<T>(method: string, path: string, options: CallOptions = {}): Promise<T> {
+    const pauseAfter = (error: unknown): number | undefined =>
+      isTransient(error) ? ((error instanceof KubeError ? error.retryAfterMs : 0) ?? 0) : undefined;
+    return retry({ forMs: this.patienceMs, pauseAfter }, async () => {
+      try {
+        const { body } = await readHttp(await this.open(method, path, options));
+        return parseReply(body.toString()) as T;
+      } catch (error) {
+        if (error instanceof TransportError) this.transport.dropIdleConnections();
+        throw error;
+      }
+    });
+  }
+
+  /** The body of a successful reply, as a stream. */
+  async open(method: string, path: string, options: CallOptions): Promise<IncomingMessage> {
+    const response = await this.transport.open(requestOf(method, path, options));
+    const code = response.statusCode ?? 0;
+    if (code >= 200 && code < 300) return response;
+    const reply = await readHttp(response);
+    const isJson = reply.headers['content-type']?.includes('json');
+    const status = isJson ? (parseReply(reply.body.toString()) as Partial<Status>) : {};
+    throw new KubeError(method, path, { ...status, code }, retryAfterMs(reply));
+  }
+
+  dropIdleConnections(): void {
+    this.transport.dropIdleConnections();
+  }
+}
+
+function requestOf(method: string, path: string, options: CallOptions): KubeRequest {
+  const { query = {}, body, contentType = 'application/json', accept = 'application/json' } = options;
+  const parameters = Object.entries(query).filter(
+    (entry): entry is [string, string] => entry[1] !== undefined,
+  );
+  const text = body && JSON.stringify(body);
+  return {
+    method,
+    path: parameters.length > 0 ? `${path}?${new URLSearchParams(parameters).toString()}` : path,
+    headers: {
+      accept,
+      ...(text && { 'content-type': contentType, 'content-length': Buffer.byteLength(text) }),
+    },
+    body: text,
+    deadlineMs: options.deadlineMs ?? REQUEST_DEADLINE_MS,
+    signal: options.signal,
+  };
+}
+
+export function parseReply(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new TransportError('EBADREPLY');
+  }
+}
+
+function ignoreNotFound(error: unknown): undefined {
+  if (!hasCode(error, 404)) throw error;
+  return undefined;
+}

@@ -1,0 +1,55 @@
+import { TransportError } from '@freshet/runtime';
+
+/** The API server's account of a refusal. */
+export interface Status {
+  code: number;
+  reason?: string;
+  message?: string;
+  details?: { causes?: { reason?: string; field?: string }[] };
+}
+
+export class KubeError extends Error {
+  override readonly name = 'KubeError';
+  readonly #status: Status;
+
+  /** A refusal of a write may quote what was written, so its text goes into the message only for a read. */
+  constructor(
+    method: string,
+    path: string,
+    status: Status,
+    readonly retryAfterMs?: number,
+  ) {
+    const explanation = method === 'GET' ? status.message : status.reason;
+    super(`${method} ${path.split('?')[0]}: ${status.code} ${explanation ?? ''}`.trim());
+    this.#status = status;
+  }
+
+  get code(): number {
+    return this.#status.code;
+  }
+
+  get causes(): { reason?: string; field?: string }[] {
+    return this.#status.details?.causes ?? [];
+  }
+
+  mentions(pattern: RegExp): boolean {
+    return pattern.test(this.#status.message ?? '');
+  }
+}
+
+export function hasCode(error: unknown, ...codes: number[]): error is KubeError {
+  return error instanceof KubeError && codes.includes(error.code);
+}
+
+/** The API server was away, overloaded, or has yet to see a rotated token. */
+export function isTransient(error: unknown): boolean {
+  return error instanceof TransportError || hasCode(error, 401, 429, 500, 502, 503, 504);
+}
+
+/** What an operator can do about a failure to list a kind of object. */
+export function remedyFor(error: unknown): string | undefined {
+  if (hasCode(error, 404)) return 'install the CRDs: freshet crds | kubectl apply -f -';
+  if (hasCode(error, 401)) return 'check the credentials in KUBECONFIG';
+  if (hasCode(error, 403)) return "grant this right to the service's account";
+  return undefined;
+}

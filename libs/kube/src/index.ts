@@ -1,0 +1,6 @@
+export { KubeClient } from './client.ts';
+export * from './election.ts';
+export * from './errors.ts';
+export * from './informer.ts';
+export * from './resources.ts';
+export { list } from './watch.ts';

@@ -1,0 +1,137 @@
+import { keyOf, type KubeObject, SECOND } from '@freshet/api';
+import { backoff, type Logger, sleep, TransportError } from '@freshet/runtime';
+import type { KubeClient } from './client.ts';
+import { hasCode, KubeError, remedyFor } from './errors.ts';
+import { type Collection, list, watch } from './watch.ts';
+
+const WATCH_SECONDS = 16;
+const MAX_PAUSE_MS = 5 * SECOND;
+const MAX_RETRY_AFTER_MS = 20 * SECOND;
+
+export interface InformerOptions<T extends KubeObject, Kept> extends Collection<T> {
+  /** The part of an object to keep in memory. */
+  keep(object: T): Kept;
+  /** Called after the cache has changed. `now` is undefined for a deletion. */
+  onChange(key: string, now: Kept | undefined, before: Kept | undefined): void;
+  onList?(): void;
+  onFailure?(): void;
+  watchSeconds?: number;
+}
+
+/** A cache of one kind of object, kept current by listing and then watching. */
+export class Informer<T extends KubeObject, Kept> {
+  readonly #cache = new Map<string, { version: string; kept: Kept }>();
+  #resourceVersion: string | undefined;
+  #listed = false;
+  #watching = false;
+
+  constructor(
+    private readonly kube: KubeClient,
+    private readonly log: Logger,
+    private readonly options: InformerOptions<T, Kept>,
+  ) {}
+
+  /** Whether the cache has been filled. */
+  get listed(): boolean {
+    return this.#listed;
+  }
+
+  /** Whether it is being kept current. */
+  get watching(): boolean {
+    return this.#watching;
+  }
+
+  get(key: string): Kept | undefined {
+    return this.#cache.get(key)?.kept;
+  }
+
+  *values(): Generator<Kept> {
+    for (const { kept } of this.#cache.values()) yield kept;
+  }
+
+  async run(signal: AbortSignal): Promise<void> {
+    for (let failures = 0; !signal.aborted;) {
+      const began = performance.now();
+      let pause: number;
+      try {
+        await this.#watch(this.#resourceVersion ?? (await this.#relist(signal)), signal);
+        failures = 0;
+        // A server that ends every watch at once must not cause a hot loop.
+        pause = began + SECOND / 2 - performance.now();
+      } catch (error) {
+        if (signal.aborted) return;
+        if (performance.now() - began > MAX_PAUSE_MS) failures = 0;
+        pause = Math.max(this.#recoverFrom(error), backoff(++failures, 200, MAX_PAUSE_MS));
+      }
+      await sleep(pause, signal);
+    }
+  }
+
+  /** Returns the pause that the server asked for. */
+  #recoverFrom(error: unknown): number {
+    const { plural } = this.options.resource;
+    this.#watching = false;
+    this.options.onFailure?.();
+    const remedy = remedyFor(error);
+    this.log[hasCode(error, 410) ? 'info' : 'warn']({ error, resource: plural, remedy }, 'replacing a watch');
+
+    if (error instanceof TransportError) this.kube.dropIdleConnections();
+    // After anything but overload or a lost connection, the version may be one that the server will never serve.
+    else if (!hasCode(error, 429)) this.#resourceVersion = undefined;
+    return Math.min((error instanceof KubeError && error.retryAfterMs) || 0, MAX_RETRY_AFTER_MS);
+  }
+
+  async #relist(signal: AbortSignal): Promise<string> {
+    const gone = new Set(this.#cache.keys());
+    const visit = (object: T): void => {
+      gone.delete(keyOf(object.metadata));
+      this.#store(object);
+    };
+    this.#resourceVersion = await list(this.kube, this.options, visit, signal);
+    for (const key of gone) this.#remove(key);
+    this.#listed = true;
+    this.options.onList?.();
+    return this.#resourceVersion;
+  }
+
+  async #watch(resourceVersion: string, signal: AbortSignal): Promise<void> {
+    const seconds = this.options.watchSeconds ?? WATCH_SECONDS;
+    const onOpen = (): void => void (this.#watching = true);
+    for await (const { type, object } of watch(this.kube, this.options, {
+      resourceVersion,
+      seconds,
+      signal,
+      onOpen,
+    })) {
+      if (type === 'DELETED') this.#remove(keyOf(object.metadata));
+      else if (type !== 'BOOKMARK') this.#store(object);
+      this.#resourceVersion = object.metadata.resourceVersion;
+    }
+  }
+
+  #store(object: T): void {
+    const key = keyOf(object.metadata);
+    const before = this.#cache.get(key);
+    const version = object.metadata.resourceVersion;
+    if (before?.version === version) return;
+    const kept = this.options.keep(object);
+    this.#cache.set(key, { version, kept });
+    guarded(() => this.options.onChange(key, kept, before?.kept));
+  }
+
+  #remove(key: string): void {
+    const before = this.#cache.get(key);
+    if (this.#cache.delete(key)) guarded(() => this.options.onChange(key, undefined, before?.kept));
+  }
+}
+
+// A listener's exception is a bug. Caught by the watch loop, it would pass for a fault of the connection.
+function guarded(listener: () => void): void {
+  try {
+    listener();
+  } catch (error) {
+    queueMicrotask(() => {
+      throw error;
+    });
+  }
+}

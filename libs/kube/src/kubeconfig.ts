@@ -1,0 +1,52 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, join } from 'node:path';
+import { SettingError } from '@freshet/runtime';
+// The package's index would bring its generated client for every API along.
+import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
+import { kubeSettings } from './settings.ts';
+
+/** Unlike the library's default, it never falls back to guessing at localhost:8080. */
+export function loadKubeConfig(paths: string): KubeConfig {
+  const config = new KubeConfig();
+  if (!paths && process.env['KUBERNETES_SERVICE_HOST']) {
+    config.loadFromCluster();
+    return config;
+  }
+
+  const wanted = paths ? paths.split(delimiter) : [join(homedir(), '.kube', 'config')];
+  const files = wanted.filter((file) => existsSync(file)).map(loadFile);
+  if (files.length === 0) {
+    throw new SettingError(
+      kubeSettings.kubeconfig,
+      `must name a kubeconfig: there is no ${wanted.join(' or ')}`,
+    );
+  }
+  // As with kubectl, the first file to define a name wins.
+  config.loadFromOptions({
+    clusters: files.flatMap(({ clusters }) => clusters),
+    users: files.flatMap(({ users }) => users),
+    contexts: files.flatMap(({ contexts }) => contexts),
+    currentContext: files.find(({ currentContext }) => currentContext)?.currentContext,
+  });
+  if (!/^https?:\/\/./.test(config.getCurrentCluster()?.server ?? '')) {
+    throw new SettingError(kubeSettings.kubeconfig, 'has no current cluster: run kubectl config use-context');
+  }
+  return config;
+}
+
+function loadFile(file: string): KubeConfig {
+  const config = new KubeConfig();
+  try {
+    config.loadFromFile(file);
+  } catch {
+    // The parser's own message would quote the file, tokens and all.
+    throw new SettingError(kubeSettings.kubeconfig, `names ${file}, which cannot be read as a kubeconfig`);
+  }
+  return config;
+}
+
+/** The namespace of the current context; in a pod, the pod's own. */
+export function currentNamespace(config: KubeConfig): string {
+  return config.getContextObject(config.getCurrentContext())?.namespace?.trim() || 'default';
+}

@@ -1,0 +1,46 @@
+import { API_VERSION, type Backend, type KubeObject, type Secret, type SecretSync } from '@freshet/api';
+
+/** A kind of object as the API server routes it, and the type of its objects. */
+export interface Resource<T extends KubeObject = KubeObject> {
+  apiVersion: string;
+  plural: string;
+  /** Never set: it only carries T. */
+  readonly objectType?: T;
+}
+
+export interface Lease extends KubeObject {
+  spec?: {
+    holderIdentity?: string;
+    leaseDurationSeconds?: number;
+    acquireTime?: string;
+    renewTime?: string;
+    leaseTransitions?: number;
+  };
+}
+
+export const SECRETS: Resource<Secret> = { apiVersion: 'v1', plural: 'secrets' };
+export const NAMESPACES: Resource = { apiVersion: 'v1', plural: 'namespaces' };
+export const EVENTS: Resource = { apiVersion: 'v1', plural: 'events' };
+export const LEASES: Resource<Lease> = { apiVersion: 'coordination.k8s.io/v1', plural: 'leases' };
+export const SECRET_SYNCS: Resource<SecretSync> = { apiVersion: API_VERSION, plural: 'secretsyncs' };
+export const SECRET_BACKENDS: Resource<Backend> = { apiVersion: API_VERSION, plural: 'secretbackends' };
+export const CLUSTER_SECRET_BACKENDS: Resource<Backend> = {
+  apiVersion: API_VERSION,
+  plural: 'clustersecretbackends',
+};
+
+export interface Location {
+  namespace?: string;
+  name?: string;
+}
+
+export function pathOf({ apiVersion, plural }: Resource, { namespace, name }: Location = {}): string {
+  const root = apiVersion === 'v1' ? '/api/v1' : `/apis/${apiVersion}`;
+  const scope = namespace ? `/namespaces/${segment(namespace)}` : '';
+  return `${root}${scope}/${plural}${name === undefined ? '' : `/${segment(name)}`}`;
+}
+
+// Encoding leaves these three as they are, and each would address something other than an object.
+function segment(name: string): string {
+  return ['', '.', '..'].includes(name) ? `%20${name}` : encodeURIComponent(name);
+}

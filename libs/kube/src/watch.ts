@@ -1,0 +1,101 @@
+import { type KubeObject, MINUTE, SECOND } from '@freshet/api';
+import { TransportError } from '@freshet/runtime';
+import { type KubeClient, parseReply } from './client.ts';
+import { KubeError, type Status } from './errors.ts';
+import { pathOf, type Resource } from './resources.ts';
+
+const PAGE_SIZE = '250';
+
+export interface Collection<T extends KubeObject> {
+  resource: Resource<T>;
+  namespace?: string;
+  fieldSelector?: string;
+  /** Have the API server send nothing but metadata. */
+  metadataOnly?: boolean;
+}
+
+function acceptOf({ metadataOnly }: Collection<KubeObject>, kind: string): string | undefined {
+  return metadataOnly ? `application/json;as=${kind};g=meta.k8s.io;v=v1` : undefined;
+}
+
+/** Visits every object, a page at a time, and returns the version from which to watch. */
+export async function list<T extends KubeObject>(
+  kube: KubeClient,
+  collection: Collection<T>,
+  visit: (object: T) => void,
+  signal?: AbortSignal,
+): Promise<string> {
+  interface Page {
+    metadata: { resourceVersion: string; continue?: string };
+    items?: T[] | null;
+  }
+  let page: Page | undefined;
+  do {
+    page = await kube.call<Page>('GET', pathOf(collection.resource, collection), {
+      query: { limit: PAGE_SIZE, fieldSelector: collection.fieldSelector, continue: page?.metadata.continue },
+      accept: acceptOf(collection, 'PartialObjectMetadataList'),
+      deadlineMs: MINUTE / 2,
+      signal,
+    });
+    for (const object of page.items ?? []) visit(object);
+  } while (page.metadata.continue);
+  return page.metadata.resourceVersion;
+}
+
+export interface WatchEvent<T> {
+  type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK';
+  object: T;
+}
+
+export interface WatchOptions {
+  resourceVersion: string;
+  seconds: number;
+  signal: AbortSignal;
+  onOpen(): void;
+}
+
+/**
+ * One watch request. A quiet watch and a dead one look alike, so the server is asked to end each after a
+ * few seconds, and one that it does not end in time fails. The deadline runs from the moment of connecting.
+ */
+export async function* watch<T extends KubeObject>(
+  kube: KubeClient,
+  collection: Collection<T>,
+  options: WatchOptions,
+): AsyncGenerator<WatchEvent<T>> {
+  const { resourceVersion, seconds, signal } = options;
+  const path = pathOf(collection.resource, collection);
+  const response = await kube.open('GET', path, {
+    query: {
+      watch: 'true',
+      allowWatchBookmarks: 'true',
+      fieldSelector: collection.fieldSelector,
+      timeoutSeconds: String(seconds),
+      resourceVersion,
+    },
+    accept: acceptOf(collection, 'PartialObjectMetadata'),
+    deadlineMs: seconds * SECOND * 1.25,
+    signal,
+  });
+  options.onOpen();
+
+  for await (const line of linesOf(response.setEncoding('utf8'))) {
+    const event = parseReply(line) as WatchEvent<T> | { type: 'ERROR'; object: Status };
+    if (event.type === 'ERROR') throw new KubeError('GET', path, event.object);
+    yield event;
+  }
+}
+
+async function* linesOf(chunks: AsyncIterable<string>): AsyncGenerator<string> {
+  let unfinished = '';
+  try {
+    for await (const chunk of chunks) {
+      const lines = chunk.split('\n');
+      lines[0] = unfinished + lines[0];
+      unfinished = lines.pop() ?? '';
+      yield* lines.filter(Boolean);
+    }
+  } catch (error) {
+    throw TransportError.from(error);
+  }
+}

@@ -1,0 +1,75 @@
+import http from 'node:http';
+import https from 'node:https';
+
+export interface HttpReply {
+  status: number;
+  headers: http.IncomingHttpHeaders;
+  body: Buffer;
+}
+
+/** No complete reply came. It carries only a code, such as ECONNREFUSED, so it is safe to show. */
+export class TransportError extends Error {
+  override readonly name = 'TransportError';
+
+  constructor(readonly code: string) {
+    super(code);
+  }
+
+  static from(error: unknown): TransportError {
+    if (error instanceof TransportError) return error;
+    return new TransportError((error as NodeJS.ErrnoException).code ?? 'EUNKNOWN');
+  }
+}
+
+export interface HttpRequest extends https.RequestOptions {
+  body?: string;
+  /** For the whole exchange, counted from the moment of connecting. */
+  deadlineMs: number;
+}
+
+/** Resolves when the headers are in. Redirects are not followed. */
+export function openHttp(
+  url: URL,
+  { body, deadlineMs, ...options }: HttpRequest,
+): Promise<http.IncomingMessage> {
+  return new Promise((resolve, reject) => {
+    let response: http.IncomingMessage | undefined;
+    const request = (url.protocol === 'https:' ? https : http).request(url, options);
+    const deadline = setTimeout(
+      () => (response ?? request).destroy(new TransportError('ETIMEDOUT')),
+      deadlineMs,
+    );
+    request.on('response', (message) => resolve((response = message)));
+    request.on('error', (error: NodeJS.ErrnoException) => {
+      // The server closed an idle connection just as it was being reused, which is no fault of either side.
+      const closedWhileIdle = request.reusedSocket && !response && error.code === 'ECONNRESET';
+      if (closedWhileIdle && request.method === 'GET') resolve(openHttp(url, { deadlineMs, ...options }));
+      else reject(TransportError.from(error));
+    });
+    request.on('close', () => clearTimeout(deadline));
+    request.end(body);
+  });
+}
+
+export async function readHttp(response: http.IncomingMessage, maxBytes = Infinity): Promise<HttpReply> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of response as AsyncIterable<Buffer>) {
+      size += chunk.length;
+      if (size > maxBytes) throw new TransportError('ETOOLARGE');
+      chunks.push(chunk);
+    }
+  } catch (error) {
+    throw TransportError.from(error);
+  }
+  return { status: response.statusCode ?? 0, headers: response.headers, body: Buffer.concat(chunks) };
+}
+
+/** The Retry-After header, which holds seconds or a date, in milliseconds. */
+export function retryAfterMs({ headers }: Pick<HttpReply, 'headers'>): number | undefined {
+  const text = headers['retry-after']?.trim();
+  if (!text) return undefined;
+  const ms = /^\d+(\.\d+)?$/.test(text) ? Number(text) * 1000 : Date.parse(text) - Date.now();
+  return ms > 0 ? Math.ceil(ms) : undefined;
+}

@@ -1,0 +1,37 @@
+import { once } from 'node:events';
+import { createServer, type ServerResponse } from 'node:http';
+import type { Registry } from 'prom-client';
+import { type ListenAddress, serviceSettings, SettingError } from './settings.ts';
+
+export type Checks = ReadonlyMap<string, () => boolean>;
+
+/**
+ * Serves /healthz, /readyz and /metrics. Liveness ignores the servers that the service depends on:
+ * restarting it would not bring them back.
+ */
+export async function serveProbes(address: ListenAddress, checks: Checks, metrics: Registry): Promise<void> {
+  const server = createServer((request, response) => {
+    const path = request.url?.split('?')[0];
+    if (path === '/healthz') return answer(response, 200, 'ok\n');
+    if (path === '/readyz') {
+      const results = [...checks].map(([name, check]) => ({ name, ok: check() }));
+      const lines = results.map(({ name, ok }) => `[${ok ? '+' : '-'}] ${name}\n`);
+      return answer(response, results.every(({ ok }) => ok) ? 200 : 503, lines.join(''));
+    }
+    if (path !== '/metrics') return answer(response, 404, 'try /healthz, /readyz or /metrics\n');
+    void metrics.metrics().then((text) => answer(response, 200, text, metrics.contentType));
+  });
+  try {
+    await once(server.listen(address), 'listening');
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    throw new SettingError(
+      serviceSettings.httpAddr,
+      `cannot be listened on (${code}): choose a free local address`,
+    );
+  }
+}
+
+function answer(response: ServerResponse, status: number, body: string, type = 'text/plain'): void {
+  response.writeHead(status, { 'content-type': type }).end(body);
+}

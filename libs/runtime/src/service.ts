@@ -1,0 +1,73 @@
+import { setMaxListeners } from 'node:events';
+import { collectDefaultMetrics, register, type Registry } from 'prom-client';
+import { createLogger, type Logger } from './log.ts';
+import { serveProbes } from './probes.ts';
+import { type serviceSettings, SettingError, type SettingValues } from './settings.ts';
+
+/** Inside the 30 s that Kubernetes grants by default. */
+const SHUTDOWN_DEADLINE_MS = 25_000;
+
+export interface Service {
+  readonly name: string;
+  readonly log: Logger;
+  readonly metrics: Registry;
+  /** Aborts when the service is told to stop. */
+  readonly stopping: AbortSignal;
+  /** /readyz fails while the check does. */
+  readyWhen(name: string, check: () => boolean): void;
+  /** Steps run in reverse order, so what was started last stops first. */
+  onStop(step: () => Promise<unknown>): void;
+}
+
+/** Runs a service until SIGTERM or SIGINT. An exception that nothing handles ends the process. */
+export async function runService(
+  name: string,
+  settings: SettingValues<typeof serviceSettings>,
+  start: (service: Service) => Promise<void>,
+): Promise<void> {
+  const log = createLogger(name, settings.logLevel);
+  const stopping = new AbortController();
+  setMaxListeners(0, stopping.signal);
+  const stopSteps: (() => Promise<unknown>)[] = [];
+  let started = false;
+  const checks = new Map([['running', (): boolean => started && !stopping.signal.aborted]]);
+
+  // Node's own handler would print the error whole, with whatever data it quotes.
+  const crash = (error: unknown): never => {
+    log.fatal({ error }, 'stopped by an unexpected error');
+    process.exit(1);
+  };
+  process.on('uncaughtException', crash);
+
+  const stop = async (signal: string): Promise<void> => {
+    if (stopping.signal.aborted) return;
+    log.info({ signal }, 'stopping');
+    stopping.abort();
+    setTimeout(() => {
+      log.error('could not finish in time; the work in hand will be delivered again');
+      process.exit(1);
+    }, SHUTDOWN_DEADLINE_MS);
+    for (const step of stopSteps.toReversed()) await step();
+    log.info('stopped');
+    process.exit(0);
+  };
+  for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => void stop(signal));
+
+  collectDefaultMetrics();
+  await serveProbes(settings.httpAddr, checks, register);
+  try {
+    await start({
+      name,
+      log,
+      metrics: register,
+      stopping: stopping.signal,
+      readyWhen: (check, passes) => void checks.set(check, passes),
+      onStop: (step) => void stopSteps.push(step),
+    });
+  } catch (error) {
+    if (error instanceof SettingError) throw error;
+    crash(error);
+  }
+  started = true;
+  log.info('started');
+}

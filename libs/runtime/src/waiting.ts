@@ -1,0 +1,65 @@
+import { setTimeout } from 'node:timers/promises';
+
+/** Resolves after the time, or at once when the signal aborts. */
+export async function sleep(ms: number, signal?: AbortSignal): Promise<void> {
+  await setTimeout(Math.max(0, ms), undefined, { signal }).catch(() => {});
+}
+
+/** Stops waiting after the time. The work itself goes on. */
+export async function within<T>(ms: number, what: string, work: Promise<T>): Promise<T> {
+  let timer: NodeJS.Timeout | undefined;
+  const deadline = new Promise<never>((_resolve, reject) => {
+    timer = globalThis.setTimeout(() => reject(new Error(`${what} did not answer within ${ms} ms`)), ms);
+  });
+  return Promise.race([work, deadline]).finally(() => clearTimeout(timer));
+}
+
+/** Doubles from `firstMs` to `maxMs`, less up to a quarter so that replicas do not retry in step. */
+export function backoff(failures: number, firstMs: number, maxMs: number): number {
+  return Math.round(Math.min(firstMs * 2 ** (failures - 1), maxMs) * (1 - Math.random() / 4));
+}
+
+export interface Patience {
+  forMs: number;
+  /** How long to wait at least after this error, or undefined if another try cannot help. */
+  pauseAfter(error: unknown): number | undefined;
+}
+
+/** Repeats an action that is safe to repeat, and throws its last error when patience runs out. */
+export async function retry<T>(patience: Patience, action: () => Promise<T>): Promise<T> {
+  const deadline = performance.now() + patience.forMs;
+  for (let failures = 1; ; failures++) {
+    try {
+      return await action();
+    } catch (error) {
+      const atLeast = patience.pauseAfter(error);
+      if (atLeast === undefined) throw error;
+      const pause = Math.max(atLeast, backoff(failures, 100, 2000));
+      if (performance.now() + pause > deadline) throw error;
+      await sleep(pause);
+    }
+  }
+}
+
+/** Lets a loop sleep until something happens. A ring while nobody waits is kept for the next wait. */
+export class Bell {
+  #rung = false;
+  #wake: (() => void) | undefined;
+
+  ring(): void {
+    this.#rung = true;
+    this.#wake?.();
+  }
+
+  async wait(atMostMs: number): Promise<void> {
+    if (!this.#rung) {
+      let timer: NodeJS.Timeout | undefined;
+      await new Promise<void>((resolve) => {
+        this.#wake = resolve;
+        timer = globalThis.setTimeout(resolve, atMostMs);
+      });
+      clearTimeout(timer);
+    }
+    this.#rung = false;
+  }
+}
