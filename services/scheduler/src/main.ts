@@ -1,0 +1,43 @@
+import { Bus, Consumer, QUEUES } from '@freshet/bus';
+import type { Service, SettingValues } from '@freshet/runtime';
+import { createMetrics } from './metrics.ts';
+import { NextSyncs } from './next-syncs.ts';
+import { connectRedis } from './redis.ts';
+import { Requests } from './requests.ts';
+import type { settings } from './settings.ts';
+import { Timers } from './timers.ts';
+
+const MESSAGES_AT_ONCE = 64;
+
+export async function start(service: Service, values: SettingValues<typeof settings>): Promise<void> {
+  const { log } = service;
+  const redis = await connectRedis(service, values.redisUrl);
+  const bus = await Bus.join(service, values.natsUrl);
+  const metrics = createMetrics(service.metrics);
+
+  const timers = new Timers(redis, log, metrics);
+  const requests = new Requests(bus, timers, log, metrics);
+  const nextSyncs = new NextSyncs(bus, timers);
+
+  timers.start((timer) => (timer.kind === 'request' ? requests.onTimer(timer) : nextSyncs.onTimer(timer)));
+  service.readyWhen('redis', () => timers.available);
+  service.onStop(() => timers.stop());
+
+  const limit = MESSAGES_AT_ONCE;
+  const consumers = [
+    new Consumer(bus, log, {
+      queue: QUEUES.requeue,
+      limit,
+      handle: (message) => requests.onRequeue(message),
+    }),
+    new Consumer(bus, log, { queue: QUEUES.timed, limit, handle: (message) => requests.onCopy(message) }),
+    new Consumer(bus, log, {
+      queue: QUEUES.schedule,
+      limit,
+      able: () => timers.available,
+      handle: (message) => nextSyncs.onAnnouncement(message),
+    }),
+  ];
+  service.readyWhen('requests', () => consumers.every(({ attached }) => attached));
+  service.onStop(() => Promise.all(consumers.map((consumer) => consumer.stop())));
+}

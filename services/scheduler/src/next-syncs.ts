@@ -1,0 +1,32 @@
+import {
+  type Bus,
+  decodeAnnouncement,
+  type Delivery,
+  type Disposition,
+  forgetAnnouncement,
+  publishWork,
+} from '@freshet/bus';
+import type { SyncTimer, Timers } from './timers.ts';
+
+/** Keeps one timer for each object's status.nextSync, as the watcher announces it. */
+export class NextSyncs {
+  constructor(
+    private readonly bus: Bus,
+    private readonly timers: Timers,
+  ) {}
+
+  async onAnnouncement(delivery: Delivery): Promise<Disposition> {
+    const announcement = decodeAnnouncement(delivery);
+    if (!announcement) return 'done';
+    const { object, uid, at, replaces, deleted } = announcement;
+    if (at !== undefined) await this.timers.add({ kind: 'sync', object, uid, at });
+    if (replaces !== undefined && replaces !== at)
+      await this.timers.remove({ kind: 'sync', object, uid, at: replaces });
+    if (deleted) await forgetAnnouncement(this.bus, delivery);
+    return 'done';
+  }
+
+  onTimer({ object }: SyncTimer): Promise<void> {
+    return publishWork(this.bus, { lane: 'due', object });
+  }
+}

@@ -1,0 +1,83 @@
+import { DUE_SUBJECT, type DueRequest, HOUR, MINUTE, parseRequeue, requestIdIn, SECOND } from '@freshet/api';
+import {
+  type Bus,
+  decodeTimedCopy,
+  type Delivery,
+  type Disposition,
+  keepTimedCopy,
+  timedCopiesLostSince,
+} from '@freshet/bus';
+import type { Logger } from '@freshet/runtime';
+import type { Metrics } from './metrics.ts';
+import type { RequestTimer, Timers } from './timers.ts';
+
+/**
+ * Takes requests from freshet.requeue to freshet.due.
+ *
+ * A timed request waits in two places, so that it survives the loss of either: as a timer in Redis, and as a
+ * copy in JetStream that is put off until its time. Both fire, and the broker keeps the first by its id.
+ */
+export class Requests {
+  constructor(
+    private readonly bus: Bus,
+    private readonly timers: Pick<Timers, 'add' | 'available'>,
+    private readonly log: Logger,
+    private readonly metrics: Metrics,
+  ) {}
+
+  async onRequeue({ id, data, time }: Delivery): Promise<Disposition> {
+    const parsed = parseRequeue(data, time);
+    if (!parsed.ok) {
+      const rejection = { requestId: requestIdIn(data) ?? id, message: parsed.problem };
+      await this.bus.emit({ what: 'rejected', data: rejection }, { id: `rejected-${id}` });
+      this.metrics.requests.inc({ result: 'rejected' });
+      this.log.warn({ requestId: rejection.requestId }, `rejected a request: ${parsed.problem}`);
+      return 'done';
+    }
+
+    const request = { ...parsed.value, requestId: parsed.value.requestId ?? id };
+    const at = request.at === undefined ? 0 : Date.parse(request.at);
+    const isTimed = at > Date.now();
+    await (isTimed ? keepTimedCopy(this.bus, { id, at, request }) : this.#fire(id, request));
+    this.metrics.requests.inc({ result: isTimed ? 'timed' : 'immediate' });
+    this.log.debug({ request }, 'accepted a request');
+    return 'done';
+  }
+
+  async onCopy(delivery: Delivery): Promise<Disposition> {
+    const copy = decodeTimedCopy(delivery);
+    if (!copy) return 'done';
+    if (copy.at <= Date.now()) {
+      await this.#fire(copy.id, copy.request);
+      return 'done';
+    }
+    // Each visit adds the timer again, since Redis can lose it without an error.
+    const isArmed = await this.#arm({ ...copy, kind: 'request', copiedAt: delivery.time });
+    return { againInMs: Math.min(copy.at - Date.now(), isArmed ? HOUR : 10 * SECOND) };
+  }
+
+  async onTimer({ id, at, copiedAt, request }: RequestTimer): Promise<void> {
+    // The broker remembers an id only for so long. A timer this late leaves the request to its copy, which
+    // has fired or will, unless that was lost.
+    const isLate = Date.now() - at > MINUTE;
+    if (!isLate || (await timedCopiesLostSince(this.bus, copiedAt))) await this.#fire(id, request);
+  }
+
+  async #arm(timer: RequestTimer): Promise<boolean> {
+    if (!this.timers.available) return false;
+    try {
+      await this.timers.add(timer);
+      return true;
+    } catch (error) {
+      this.log.warn(
+        { error, requestId: timer.request.requestId },
+        'cannot add a timer; the copy in NATS stands in',
+      );
+      return false;
+    }
+  }
+
+  #fire(id: string, request: DueRequest): Promise<void> {
+    return this.bus.publish(DUE_SUBJECT, request, { id });
+  }
+}

@@ -1,0 +1,109 @@
+import { type DueRequest, type ObjectRef, SECOND } from '@freshet/api';
+import { type Logger, sleep, within } from '@freshet/runtime';
+import { Queue, Worker } from 'bullmq';
+import type { Redis } from 'ioredis';
+import type { Metrics } from './metrics.ts';
+
+const QUEUE = 'timers';
+const PREFIX = 'freshet';
+/** BullMQ waits out an outage instead of failing. */
+const COMMAND_DEADLINE_MS = 3 * SECOND;
+
+export interface SyncTimer {
+  kind: 'sync';
+  at: number;
+  uid: string;
+  object: ObjectRef;
+}
+
+export interface RequestTimer {
+  kind: 'request';
+  at: number;
+  /** The identity of the message on freshet.requeue. */
+  id: string;
+  /** When the request's copy was stored in NATS. */
+  copiedAt: number;
+  request: DueRequest;
+}
+
+export type Timer = SyncTimer | RequestTimer;
+
+/**
+ * Timers as BullMQ delayed jobs. A job is never changed: its id holds its time, so adding it twice is adding
+ * it once, and schedulers cannot race to replace one. A timer that is no longer wanted is harmless.
+ */
+export class Timers {
+  readonly #queue: Queue<Timer>;
+  #worker: Worker<Timer> | undefined;
+
+  constructor(
+    private readonly redis: Redis,
+    private readonly log: Logger,
+    private readonly metrics: Metrics,
+  ) {
+    this.#queue = new Queue<Timer>(QUEUE, {
+      connection: redis,
+      prefix: PREFIX,
+      // Nothing reads BullMQ's own event stream.
+      streams: { events: { maxLen: 100 } },
+      defaultJobOptions: {
+        removeOnComplete: true,
+        removeOnFail: true,
+        attempts: Number.MAX_SAFE_INTEGER,
+        backoff: { type: 'fixed', delay: SECOND },
+        stackTraceLimit: 0,
+      },
+    });
+    this.#queue.on('error', (error) => this.#report(error));
+  }
+
+  get available(): boolean {
+    return this.redis.status === 'ready';
+  }
+
+  async add(timer: Timer): Promise<void> {
+    const timestamp = Date.now();
+    const options = { jobId: jobIdOf(timer), timestamp, delay: Math.max(0, timer.at - timestamp) };
+    await within(COMMAND_DEADLINE_MS, 'Redis', this.#queue.add(timer.kind, timer, options));
+  }
+
+  async remove(timer: Timer): Promise<void> {
+    await within(COMMAND_DEADLINE_MS, 'Redis', this.#queue.remove(jobIdOf(timer)));
+  }
+
+  /** A timer whose handler throws fires again. */
+  start(fire: (timer: Timer) => Promise<void>): void {
+    const process = async ({ data: timer }: { data: Timer }): Promise<void> => {
+      // Another scheduler, whose clock is ahead, may have promoted the job.
+      while (Date.now() < timer.at) await sleep(timer.at - Date.now());
+      this.metrics.timerLateness.observe({ kind: timer.kind }, (Date.now() - timer.at) / SECOND);
+      await fire(timer);
+    };
+    this.#worker = new Worker<Timer>(QUEUE, process, {
+      connection: this.redis,
+      prefix: PREFIX,
+      concurrency: 32,
+      lockDuration: 10 * SECOND,
+      stalledInterval: 5 * SECOND,
+      maxStalledCount: Number.MAX_SAFE_INTEGER,
+      runRetryDelay: SECOND,
+    });
+    this.#worker.on('error', (error) => this.#report(error));
+  }
+
+  async stop(): Promise<void> {
+    if (!this.#worker || !this.available) return;
+    await within(COMMAND_DEADLINE_MS, 'Redis', this.#worker.close()).catch((error: unknown) =>
+      this.#report(error),
+    );
+  }
+
+  // An outage is logged once, by the connection.
+  #report(error: unknown): void {
+    if (this.available) this.log.warn({ error }, 'the timer queue failed');
+  }
+}
+
+function jobIdOf(timer: Timer): string {
+  return timer.kind === 'sync' ? `sync-${timer.uid}-${timer.at}` : `request-${timer.id}`;
+}

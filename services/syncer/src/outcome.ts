@@ -1,0 +1,17 @@
+import type { InputVersions, SyncFailure, Trigger, WorkId } from '@freshet/api';
+import type { Deadlines } from './schedule.ts';
+import type { Written } from './target/write.ts';
+
+export type Outcome =
+  | { result: 'synced'; written: Written; deadlines: Deadlines; ids: string[] }
+  | { result: 'failed'; failure: SyncFailure };
+
+/** One try at a sync: why it was made, on what, and what came of it. It holds no values. */
+export interface Attempt {
+  trigger: Trigger;
+  workId: WorkId;
+  inputs: InputVersions;
+  began: number;
+  ended: number;
+  outcome: Outcome;
+}

@@ -1,0 +1,108 @@
+import {
+  bookkeepingOf,
+  changesSinceStatus,
+  type InputVersions,
+  inputVersions,
+  SECOND,
+  type SecretSync,
+  type SecretSyncStatus,
+  type Trigger,
+  type WorkId,
+} from '@freshet/api';
+import type { Delivery, Disposition, Lock, Locks, Work } from '@freshet/bus';
+import { type KubeClient, SECRET_SYNCS } from '@freshet/kube';
+import { backoff } from '@freshet/runtime';
+import { decide } from './decide.ts';
+import type { Attempt } from './outcome.ts';
+import { PATIENCE_AFTER_READ_MS, type Reporter } from './reporter.ts';
+import { Snapshot } from './snapshot.ts';
+import type { Providers } from './sources/providers.ts';
+import { statusAfterAttempt, statusAfterNote, statusWhenSuspended } from './status.ts';
+import { storeStatus } from './store-status.ts';
+import { runSync, sourcesGiveTheSame } from './sync.ts';
+
+export interface Collaborators {
+  kube: KubeClient;
+  locks: Locks;
+  providers: Providers;
+  reporter: Reporter;
+}
+
+/** Someone else got there first. The next delivery decides afresh, and most likely finds nothing to do. */
+const LOOK_AGAIN: Disposition = { againInMs: 100 };
+
+/** Turns "look at this object" into whatever that object needs: gather, decide, act. */
+export class Reconciler {
+  readonly #reads: KubeClient;
+  readonly #writes: KubeClient;
+
+  constructor(private readonly collaborators: Collaborators) {
+    this.#reads = collaborators.kube.withPatience(2 * SECOND);
+    this.#writes = collaborators.kube.withPatience(PATIENCE_AFTER_READ_MS);
+  }
+
+  async handle(work: Work, delivery: Delivery): Promise<Disposition> {
+    const lock = await this.collaborators.locks.tryAcquire(work.object);
+    if (!lock) return { againInMs: backoff(delivery.count, 20, 500) };
+    try {
+      return await this.#reconcile(work, { seq: delivery.seq, time: delivery.time }, lock);
+    } finally {
+      await lock.release();
+    }
+  }
+
+  async #reconcile(work: Work, workId: WorkId, lock: Lock): Promise<Disposition> {
+    const sync = await this.#reads.get(SECRET_SYNCS, work.object);
+    if (!sync || sync.metadata.deletionTimestamp) return 'done';
+
+    const snapshot = await Snapshot.take(
+      this.#reads,
+      sync,
+      work.ring ?? bookkeepingOf(sync.status).seen?.ring,
+    );
+    const inputs = inputVersions(sync, snapshot);
+    const decision = decide({
+      sync,
+      work,
+      workId,
+      changes: changesSinceStatus(sync, inputs),
+      sourcesGiveTheSame: () => sourcesGiveTheSame(snapshot),
+      now: Date.now(),
+    });
+
+    switch (decision.action) {
+      case 'nothing':
+        return 'done';
+      case 'wait':
+        return { againInMs: decision.ms };
+      case 'suspend':
+        return this.#settle(sync, statusWhenSuspended(sync, Date.now()));
+      case 'note':
+        return this.#settle(sync, statusAfterNote(sync, inputs));
+      case 'sync':
+        return this.#sync(snapshot, lock, { trigger: decision.trigger, workId, inputs });
+    }
+  }
+
+  // The order is Secret, event, status, acknowledgement: a crash at any point repeats the rest and loses none.
+  async #sync(
+    snapshot: Snapshot,
+    lock: Lock,
+    cause: { trigger: Trigger; workId: WorkId; inputs: InputVersions },
+  ): Promise<Disposition> {
+    const { providers, reporter } = this.collaborators;
+    const began = Date.now();
+    const outcome = await runSync(snapshot, { kube: this.#writes, providers, lock });
+    if (outcome === 'overtaken') return LOOK_AGAIN;
+
+    const attempt: Attempt = { ...cause, began, ended: Date.now(), outcome };
+    const status = statusAfterAttempt(snapshot.sync, attempt);
+    await reporter.attempted(snapshot.sync, attempt, status);
+    return this.#settle(snapshot.sync, status);
+  }
+
+  async #settle(sync: SecretSync, status: SecretSyncStatus): Promise<Disposition> {
+    await this.collaborators.reporter.checkRequeueAt(sync, status);
+    return (await storeStatus(this.#writes, sync, status)) ? 'done' : LOOK_AGAIN;
+  }
+}

@@ -1,0 +1,117 @@
+import { randomBytes } from 'node:crypto';
+import {
+  ANNOTATIONS,
+  API_VERSION,
+  bookkeepingOf,
+  formatTime,
+  keyOf,
+  MINUTE,
+  type ObjectEventData,
+  parseTime,
+  quoteAll,
+  readyOf,
+  SECOND,
+  type SecretSync,
+  type SecretSyncStatus,
+} from '@freshet/api';
+import type { Bus } from '@freshet/bus';
+import { EVENTS, type KubeClient } from '@freshet/kube';
+import type { Logger } from '@freshet/runtime';
+import type { Metrics } from './metrics.ts';
+import type { Attempt } from './outcome.ts';
+
+/** Once a backend has been read, giving up means reading it again, so an outage is worth sitting out. */
+export const PATIENCE_AFTER_READ_MS = MINUTE;
+
+/** Tells the world what happened: NATS events, Kubernetes Events, metrics and the log. */
+export class Reporter {
+  constructor(
+    private readonly bus: Bus,
+    private readonly kube: KubeClient,
+    private readonly log: Logger,
+    private readonly metrics: Metrics,
+  ) {}
+
+  async attempted(
+    sync: SecretSync,
+    { trigger, began, outcome }: Attempt,
+    status: SecretSyncStatus,
+  ): Promise<void> {
+    const { namespace, name, uid } = sync.metadata;
+    const { lastSync, nextSync, expiresAt } = status;
+    const { reason = '', message = '' } = readyOf(status) ?? {};
+    const written = outcome.result === 'synced' ? outcome.written : undefined;
+    const what = !written ? 'failed' : written.changedKeys ? 'changed' : 'unchanged';
+    const changedKeys = written?.changedKeys ?? [];
+    const data: ObjectEventData = {
+      kind: 'SecretSync',
+      namespace,
+      name,
+      trigger,
+      changedKeys,
+      lastSync,
+      nextSync,
+      expiresAt,
+      reason,
+      message,
+    };
+    // A change that is reported again after a crash has the same id.
+    const id = written?.changedKeys && `${uid}-${written.revision}`;
+    await this.bus.emit({ what, data }, { id, patienceMs: PATIENCE_AFTER_READ_MS });
+
+    const before = readyOf(sync.status);
+    if (written?.changedKeys) {
+      this.#record(
+        sync,
+        'Normal',
+        'Changed',
+        `Secret ${written.name} changed: ${quoteAll(changedKeys) || 'it is empty'}`,
+      );
+    } else if (
+      !written &&
+      (before?.reason !== reason || before.observedGeneration !== sync.metadata.generation)
+    ) {
+      this.#record(sync, 'Warning', reason, message);
+    }
+
+    this.metrics.syncs.inc({ result: what, reason, trigger });
+    this.metrics.syncSeconds.observe((Date.now() - began) / SECOND);
+    const level = ({ changed: 'info', unchanged: 'debug', failed: 'warn' } as const)[what];
+    this.log[level](
+      { object: keyOf(sync.metadata), trigger, reason, changedKeys, nextSync },
+      written ? what : message,
+    );
+  }
+
+  /** A requeue-at annotation that cannot be read is rejected like a message, once, and the syncs go on. */
+  async checkRequeueAt(sync: SecretSync, status: SecretSyncStatus): Promise<void> {
+    const { requeueAt } = bookkeepingOf(status);
+    if (!requeueAt || requeueAt === bookkeepingOf(sync.status).requeueAt) return;
+    const time = parseTime(requeueAt);
+    if (time.ok) return;
+    const message = `${ANNOTATIONS.requeueAt} on ${keyOf(sync.metadata)}: ${time.problem}`;
+    const data = { requestId: `${sync.metadata.uid}-${sync.metadata.resourceVersion}`, message };
+    await this.bus.emit({ what: 'rejected', data }, { patienceMs: PATIENCE_AFTER_READ_MS });
+    this.#record(sync, 'Warning', 'InvalidAnnotation', message);
+  }
+
+  // Kubernetes Events are a courtesy by their own contract, so nothing waits for one.
+  #record({ metadata }: SecretSync, type: 'Normal' | 'Warning', reason: string, message: string): void {
+    const { namespace, name, uid } = metadata;
+    const now = formatTime(Date.now());
+    const stem = name.slice(0, 200).replace(/[.-]+$/, '');
+    this.kube
+      .create(EVENTS, namespace, {
+        metadata: { name: `${stem}.${randomBytes(8).toString('hex')}` },
+        involvedObject: { apiVersion: API_VERSION, kind: 'SecretSync', namespace, name, uid },
+        source: { component: 'freshet-syncer' },
+        type,
+        reason,
+        message,
+        firstTimestamp: now,
+        lastTimestamp: now,
+        count: 1,
+      })
+      .catch((error: unknown) => this.log.warn({ error, object: keyOf(metadata) }, 'cannot record an Event'));
+  }
+}

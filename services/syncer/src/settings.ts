@@ -1,0 +1,19 @@
+import { backendSettings } from '@freshet/backends/settings';
+import { busSettings } from '@freshet/bus/settings';
+import { kubeSettings } from '@freshet/kube/settings';
+import { serviceSettings, type Setting, wholeNumber } from '@freshet/runtime/settings';
+
+const concurrency: Setting<number> = {
+  env: 'FRESHET_CONCURRENCY',
+  description: 'How many objects one syncer works on at once.',
+  fallback: '32',
+  ...wholeNumber(1, 1024),
+};
+
+export const settings = {
+  ...kubeSettings,
+  ...busSettings,
+  ...backendSettings,
+  concurrency,
+  ...serviceSettings,
+};

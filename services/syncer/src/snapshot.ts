@@ -1,0 +1,123 @@
+import {
+  type Backend,
+  type BackendRef,
+  backendsOf,
+  credentialSecretsOf,
+  findRing,
+  keyOf,
+  type Labels,
+  type ObjectRef,
+  refOf,
+  type Secret,
+  type SecretFacts,
+  secretFacts,
+  type SecretSync,
+  sourceSecretsOf,
+  type Surroundings,
+  targetOf,
+} from '@freshet/api';
+import {
+  CLUSTER_SECRET_BACKENDS,
+  type KubeClient,
+  NAMESPACES,
+  SECRET_BACKENDS,
+  SECRET_SYNCS,
+  SECRETS,
+} from '@freshet/kube';
+
+const MAX_RING = 256;
+
+/** What one SecretSync depends on, read from the API server at one go. */
+export class Snapshot implements Surroundings {
+  readonly #backends = new Map<string, Backend | undefined>();
+  readonly #secrets = new Map<string, Secret | undefined>();
+  #labels: Labels | undefined;
+  #ringSuspects: SecretSync[] = [];
+
+  private constructor(readonly sync: SecretSync) {}
+
+  static async take(
+    kube: KubeClient,
+    sync: SecretSync,
+    ringSuspects: readonly string[] = [],
+  ): Promise<Snapshot> {
+    const snapshot = new Snapshot(sync);
+    await Promise.all([
+      snapshot.#readTargetThenSources(kube),
+      snapshot.#readBackends(kube),
+      snapshot.#readRingSuspects(kube, ringSuspects),
+    ]);
+    return snapshot;
+  }
+
+  get target(): Secret | undefined {
+    return this.secret(targetOf(this.sync));
+  }
+
+  secret(ref: ObjectRef): Secret | undefined {
+    return this.#secrets.get(keyOf(ref));
+  }
+
+  secretFacts(ref: ObjectRef): SecretFacts | undefined {
+    const secret = this.secret(ref);
+    return secret && secretFacts(secret.metadata);
+  }
+
+  backend(ref: BackendRef): Backend | undefined {
+    return this.#backends.get(keyOf(ref));
+  }
+
+  namespaceLabels(): Labels | undefined {
+    return this.#labels;
+  }
+
+  ring(): string[] | undefined {
+    const writers = [this.sync, ...this.#ringSuspects];
+    return findRing(this.sync, (secret) =>
+      writers.filter((writer) => keyOf(targetOf(writer)) === keyOf(secret)),
+    );
+  }
+
+  // The write is conditional on this version of the target. Since it is older than every read of a source,
+  // the write fails if anyone who read later has written in between.
+  async #readTargetThenSources(kube: KubeClient): Promise<void> {
+    const target = targetOf(this.sync);
+    this.#secrets.set(keyOf(target), await kube.get(SECRETS, target));
+    await Promise.all(
+      distinct(sourceSecretsOf(this.sync))
+        .filter((ref) => keyOf(ref) !== keyOf(target))
+        .map(async (ref) => this.#secrets.set(keyOf(ref), await kube.get(SECRETS, ref))),
+    );
+  }
+
+  async #readBackends(kube: KubeClient): Promise<void> {
+    await Promise.all(
+      distinct(backendsOf(this.sync)).map(async (ref) => {
+        const backend = await kube.get(ref.namespace ? SECRET_BACKENDS : CLUSTER_SECRET_BACKENDS, ref);
+        this.#backends.set(keyOf(ref), backend);
+      }),
+    );
+    const backends = [...this.#backends.values()].filter((backend) => backend !== undefined);
+    const ownReads = new Set([targetOf(this.sync), ...sourceSecretsOf(this.sync)].map(keyOf));
+    const credentials = distinct(backends.flatMap(credentialSecretsOf)).filter(
+      (ref) => !ownReads.has(keyOf(ref)),
+    );
+    await Promise.all(
+      credentials.map(async (ref) => this.#secrets.set(keyOf(ref), await kube.get(SECRETS, ref))),
+    );
+
+    if (backends.some(({ spec }) => spec.allow?.some((rule) => rule.namespaceSelector))) {
+      this.#labels = (await kube.get(NAMESPACES, { name: this.sync.metadata.namespace }))?.metadata.labels;
+    }
+  }
+
+  async #readRingSuspects(kube: KubeClient, keys: readonly string[]): Promise<void> {
+    const others = keys.slice(0, MAX_RING).filter((key) => key !== keyOf(this.sync.metadata));
+    const found = await Promise.all(others.map((key) => kube.get(SECRET_SYNCS, refOf(key))));
+    this.#ringSuspects = found.filter((sync) => sync !== undefined);
+  }
+}
+
+function distinct<Ref extends BackendRef>(refs: readonly Ref[]): Ref[] {
+  return [...new Map(refs.map((ref) => [keyOf(ref), ref])).values()];
+}

@@ -1,0 +1,75 @@
+import type { BlockList } from 'node:net';
+import { type Backend, credentialRefsOf, credentialSecretsOf, HOUR, SyncFailure } from '@freshet/api';
+import {
+  ANY_ADDRESS,
+  openProvider,
+  type Provider,
+  providerNameOf,
+  type Reading,
+  type ReadRequest,
+  tenantGuard,
+} from '@freshet/backends';
+import type { Metrics } from '../metrics.ts';
+import type { Snapshot } from '../snapshot.ts';
+import { resolveCredential } from './resolve.ts';
+
+const FORGET_AFTER_MS = 2 * HOUR;
+
+interface Entry {
+  /** Of the backend's spec and of its credentials. */
+  version: string;
+  provider: Promise<Provider>;
+  expiry: NodeJS.Timeout;
+}
+
+/** One provider for each backend object, so that connections are reused and nothing crosses between backends. */
+export class Providers {
+  readonly #byUid = new Map<string, Entry>();
+
+  constructor(
+    private readonly allowedRanges: BlockList,
+    private readonly metrics: Metrics,
+  ) {}
+
+  of(snapshot: Snapshot, backend: Backend): Promise<Provider> {
+    const { uid, generation } = backend.metadata;
+    const credentials = credentialSecretsOf(backend).map(
+      (ref) => snapshot.secret(ref)?.metadata.resourceVersion,
+    );
+    const version = [generation, ...credentials].join();
+    const cached = this.#byUid.get(uid);
+    if (cached?.version === version) {
+      cached.expiry.refresh();
+      return cached.provider;
+    }
+    const provider = this.#open(snapshot, backend);
+    clearTimeout(cached?.expiry);
+    const expiry = setTimeout(() => this.#byUid.delete(uid), FORGET_AFTER_MS).unref();
+    this.#byUid.set(uid, { version, provider, expiry });
+    return provider;
+  }
+
+  async read(backend: Backend, provider: Provider, request: ReadRequest): Promise<Reading> {
+    const count = (result: string): void =>
+      this.metrics.backendReads.inc({ provider: providerNameOf(backend.spec), result });
+    try {
+      const reading = await provider.read(request);
+      count('ok');
+      return reading;
+    } catch (error) {
+      if (error instanceof SyncFailure) count(error.reason);
+      throw error;
+    }
+  }
+
+  // The credentials are resolved here and now: a provider that kept the snapshot would keep its values too.
+  #open(snapshot: Snapshot, backend: Backend): Promise<Provider> {
+    const credentials = new Map(
+      credentialRefsOf(backend).map((ref) => [ref, resolveCredential(snapshot, backend, ref)]),
+    );
+    return openProvider(backend.spec, {
+      credentials,
+      mayDial: backend.metadata.namespace ? tenantGuard(this.allowedRanges) : ANY_ADDRESS,
+    });
+  }
+}

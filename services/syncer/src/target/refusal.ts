@@ -1,0 +1,35 @@
+import { quoteAll, SyncFailure } from '@freshet/api';
+import { isTransient, KubeError } from '@freshet/kube';
+
+/** Puts the API server's refusal of a Secret into Freshet's words. Its own may quote the values. */
+export function explainRefusal(name: string, error: unknown): unknown {
+  if (isTransient(error)) {
+    return new SyncFailure(
+      'BackendUnavailable',
+      `The API server could not store Secret ${name}; Freshet keeps trying. Check its admission webhooks and its logs`,
+    );
+  }
+  if (!(error instanceof KubeError)) return error;
+  const refused = `The API server refused Secret ${name}`;
+  if (error.code === 413) return new SyncFailure('TooLarge', `${refused} as too large; select fewer values`);
+  if (error.mentions(/admission webhook|AdmissionPolicy/)) {
+    return new SyncFailure('Forbidden', `${refused} by an admission policy; change spec.target to meet it`);
+  }
+  if (error.code === 400 || error.code === 422) {
+    const fields = quoteAll(error.causes.flatMap(({ field }) => field ?? [])) || 'its content';
+    return new SyncFailure(
+      'InvalidData',
+      `${refused} because of ${fields}; correct spec.target, or the value`,
+    );
+  }
+  if (error.mentions(/exceeded quota/)) {
+    return new SyncFailure('Forbidden', `${refused} because the namespace's quota is used up; raise it`);
+  }
+  if (error.code === 404 || error.mentions(/being terminated/)) {
+    return new SyncFailure('Forbidden', `${refused} because the namespace is being deleted`);
+  }
+  return new SyncFailure(
+    'Forbidden',
+    `${refused} (HTTP ${error.code}); let the syncer's account write Secrets here`,
+  );
+}

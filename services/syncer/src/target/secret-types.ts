@@ -1,0 +1,33 @@
+import { quote, SyncFailure } from '@freshet/api';
+import type { Data } from '../sources/extract.ts';
+
+/** Whoever can write one of these gains an identity in the cluster. */
+const TOKEN_TYPES = ['kubernetes.io/service-account-token', 'bootstrap.kubernetes.io/token'];
+
+/** For each type, the keys that it requires. Of an inner list, one is enough. */
+const REQUIRED_KEYS = new Map([
+  ['kubernetes.io/tls', [['tls.crt'], ['tls.key']]],
+  ['kubernetes.io/dockerconfigjson', [['.dockerconfigjson']]],
+  ['kubernetes.io/dockercfg', [['.dockercfg']]],
+  ['kubernetes.io/basic-auth', [['username', 'password']]],
+  ['kubernetes.io/ssh-auth', [['ssh-privatekey']]],
+]);
+
+export function missingKeys(type: string, data: Data): string[] {
+  const unmet = (REQUIRED_KEYS.get(type) ?? []).filter((keys) => !keys.some((key) => data.has(key)));
+  return unmet.map((keys) => keys.join(' or '));
+}
+
+export function checkType(type: string, data: Data): void {
+  if (TOKEN_TYPES.includes(type)) {
+    throw new SyncFailure(
+      'Forbidden',
+      `Freshet does not write Secrets of type ${type}; set target.type to Opaque`,
+    );
+  }
+  const missing = missingKeys(type, data);
+  if (missing.length > 0) {
+    const problem = `A Secret of type ${quote(type)} needs ${missing.join(' and ')}`;
+    throw new SyncFailure('InvalidData', `${problem}; select what is missing, or change target.type`);
+  }
+}

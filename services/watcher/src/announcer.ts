@@ -1,0 +1,53 @@
+import { keyOf, nextSyncOf, type ObjectRef, type SecretSync } from '@freshet/api';
+import { announce, announcedObjects, type Bus, lastAnnouncement } from '@freshet/bus';
+import type { Catalog } from './catalog.ts';
+import type { Outbox } from './outbox.ts';
+
+/** Tells the scheduler each object's next sync, and everyone when an object has gone. */
+export class Announcer {
+  constructor(
+    private readonly bus: Bus,
+    private readonly catalog: Catalog,
+    private readonly outbox: Outbox,
+  ) {}
+
+  onSync(now: SecretSync | undefined, before: SecretSync | undefined): void {
+    const isSameObject = now?.metadata.uid === before?.metadata.uid;
+    if (before && !isSameObject) this.#bury(before.metadata, before.metadata.uid, nextSyncOf(before.status));
+    if (now && (!isSameObject || now.status?.nextSync !== before?.status?.nextSync)) {
+      this.#announce(now, nextSyncOf(before?.status));
+    }
+  }
+
+  /** Restores timers that Redis has lost, and finds the objects that were deleted while nobody was watching. */
+  announceAll(): void {
+    for (const sync of this.catalog.all()) this.#announce(sync);
+    this.outbox.put('roll call', async () => {
+      for (const object of await announcedObjects(this.bus)) {
+        if (this.catalog.get(keyOf(object))) continue;
+        const last = await lastAnnouncement(this.bus, object);
+        if (last && !last.deleted && !this.catalog.get(keyOf(object))) this.#bury(object, last.uid, last.at);
+      }
+    });
+  }
+
+  #announce({ metadata, status }: SecretSync, replaces?: number): void {
+    const announcement = { object: metadata, uid: metadata.uid, at: nextSyncOf(status), replaces };
+    this.outbox.put(`schedule ${keyOf(metadata)}`, () => announce(this.bus, announcement));
+  }
+
+  // The event comes first: until the deletion is announced, the next roll call would find it again.
+  #bury({ namespace, name }: ObjectRef, uid: string, replaces: number | undefined): void {
+    const object = { namespace, name };
+    this.outbox.put(`deleted ${uid}`, async () => {
+      await this.bus.emit(
+        { what: 'deleted', data: { kind: 'SecretSync', ...object } },
+        { id: `deleted-${uid}` },
+      );
+      if (this.catalog.get(keyOf(object))) return;
+      this.outbox.put(`schedule ${keyOf(object)}`, () =>
+        announce(this.bus, { object, uid, replaces, deleted: true }),
+      );
+    });
+  }
+}

@@ -1,0 +1,144 @@
+import {
+  type Backend,
+  type BackendRef,
+  credentialSecretsOf,
+  isFailing,
+  keyOf,
+  type KubeObject,
+  type Labels,
+  type ObjectRef,
+  refOf,
+  type SecretFacts,
+  secretFacts,
+  type SecretSync,
+  type Surroundings,
+} from '@freshet/api';
+import {
+  CLUSTER_SECRET_BACKENDS,
+  Informer,
+  type InformerOptions,
+  type KubeClient,
+  NAMESPACES,
+  SECRET_BACKENDS,
+  SECRET_SYNCS,
+  SECRETS,
+} from '@freshet/kube';
+import type { Logger } from '@freshet/runtime';
+import { Catalog } from './catalog.ts';
+import type { Metrics } from './metrics.ts';
+import { MultiIndex } from './multi-index.ts';
+import { slimBackend, slimSync } from './slim.ts';
+
+export interface CacheListener {
+  /** A SecretSync came, changed or went. */
+  onSync(key: string, now: SecretSync | undefined, before: SecretSync | undefined): void;
+  /** The Secret that a SecretSync is to write came, changed or went. */
+  onTarget(sync: SecretSync, now: SecretFacts | undefined, before: SecretFacts | undefined): void;
+  /** Something else that these SecretSyncs depend on has changed. */
+  onAffected(syncs: SecretSync[]): void;
+  onSyncsListed(): void;
+}
+
+/** The cluster as the watcher knows it. Of Secrets it receives only metadata. */
+export class Caches implements Surroundings {
+  listener: CacheListener | undefined;
+  readonly catalog = new Catalog();
+  readonly #backendsByCredential = new MultiIndex<Backend>((backend) =>
+    credentialSecretsOf(backend).map(keyOf),
+  );
+  readonly #secrets: Informer<KubeObject, SecretFacts>;
+  readonly #backends: Informer<Backend, Backend>;
+  readonly #clusterBackends: Informer<Backend, Backend>;
+  readonly #namespaces: Informer<KubeObject, Labels>;
+  readonly #informers: Pick<Informer<KubeObject, unknown>, 'listed' | 'watching' | 'run'>[] = [];
+
+  constructor(
+    private readonly kube: KubeClient,
+    private readonly log: Logger,
+    private readonly metrics: Metrics,
+  ) {
+    this.#inform({
+      resource: SECRET_SYNCS,
+      keep: slimSync,
+      onList: () => this.listener?.onSyncsListed(),
+      onChange: (key, now, before) => {
+        this.catalog.set(key, now);
+        this.listener?.onSync(key, now, before);
+      },
+    });
+    this.#secrets = this.#inform<KubeObject, SecretFacts>({
+      resource: SECRETS,
+      metadataOnly: true,
+      keep: ({ metadata }) => secretFacts(metadata),
+      onChange: (key, now, before) => this.#onSecret(refOf(key), now, before),
+    });
+    const onChange = (key: string, now: Backend | undefined, before: Backend | undefined): void => {
+      this.#backendsByCredential.replace(before, now);
+      this.listener?.onAffected(this.catalog.usersOf(refOf(key)));
+    };
+    this.#backends = this.#inform({ resource: SECRET_BACKENDS, keep: slimBackend, onChange });
+    this.#clusterBackends = this.#inform({ resource: CLUSTER_SECRET_BACKENDS, keep: slimBackend, onChange });
+    this.#namespaces = this.#inform<KubeObject, Labels>({
+      resource: NAMESPACES,
+      metadataOnly: true,
+      keep: ({ metadata }) => metadata.labels ?? {},
+      onChange: (name) => this.#onNamespace(name),
+    });
+  }
+
+  run(signal: AbortSignal): void {
+    for (const informer of this.#informers) void informer.run(signal);
+  }
+
+  get full(): boolean {
+    return this.#informers.every(({ listed }) => listed);
+  }
+
+  get current(): boolean {
+    return this.#informers.every(({ watching }) => watching);
+  }
+
+  backend(ref: BackendRef): Backend | undefined {
+    return (ref.namespace ? this.#backends : this.#clusterBackends).get(keyOf(ref));
+  }
+
+  secretFacts(ref: ObjectRef): SecretFacts | undefined {
+    return this.#secrets.get(keyOf(ref));
+  }
+
+  namespaceLabels(name: string): Labels | undefined {
+    return this.#namespaces.get(name);
+  }
+
+  ring(sync: SecretSync): string[] | undefined {
+    return this.catalog.ring(sync);
+  }
+
+  #onSecret(secret: ObjectRef, now: SecretFacts | undefined, before: SecretFacts | undefined): void {
+    const { catalog } = this;
+    const backends = this.#backendsByCredential.find(keyOf(secret));
+    const failing = backends
+      .flatMap(({ metadata }) => catalog.usersOf(metadata))
+      .filter(({ status }) => isFailing(status));
+    this.listener?.onAffected([...catalog.readersOf(secret), ...failing]);
+    for (const writer of catalog.writersOf(secret)) this.listener?.onTarget(writer, now, before);
+  }
+
+  #onNamespace(name: string): void {
+    const selective = [...this.#clusterBackends.values()].filter(({ spec }) =>
+      spec.allow?.some((rule) => rule.namespaceSelector),
+    );
+    const users = selective.flatMap(({ metadata }) => this.catalog.usersOf(metadata));
+    this.listener?.onAffected(users.filter(({ metadata }) => metadata.namespace === name));
+  }
+
+  #inform<T extends KubeObject, Kept>(options: InformerOptions<T, Kept>): Informer<T, Kept> {
+    const resource = options.resource.plural;
+    const informer = new Informer(this.kube, this.log, {
+      ...options,
+      onFailure: () => this.metrics.watchFailures.inc({ resource }),
+    });
+    this.#informers.push(informer);
+    return informer;
+  }
+}

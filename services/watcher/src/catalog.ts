@@ -1,0 +1,90 @@
+import {
+  type BackendRef,
+  backendsOf,
+  bookkeepingOf,
+  findRing,
+  idsOf,
+  keyOf,
+  matchesLabels,
+  type ObjectRef,
+  parseSelector,
+  type RequeueTarget,
+  type SecretSync,
+  sourceSecretsOf,
+  targetOf,
+} from '@freshet/api';
+import { MultiIndex } from './multi-index.ts';
+
+/** The SecretSyncs, findable by everything that can be a reason to look at one. */
+export class Catalog {
+  readonly #byKey = new Map<string, SecretSync>();
+  readonly #byId = new MultiIndex(idsOf);
+  readonly #byBackend = new MultiIndex<SecretSync>((sync) => backendsOf(sync).map(keyOf));
+  readonly #bySource = new MultiIndex<SecretSync>((sync) => sourceSecretsOf(sync).map(keyOf));
+  readonly #byTarget = new MultiIndex<SecretSync>((sync) => [keyOf(targetOf(sync))]);
+  readonly #byRingMember = new MultiIndex<SecretSync>((sync) => bookkeepingOf(sync.status).seen?.ring ?? []);
+
+  /** Undefined removes it. */
+  set(key: string, sync: SecretSync | undefined): void {
+    const before = this.#byKey.get(key);
+    if (sync) this.#byKey.set(key, sync);
+    else this.#byKey.delete(key);
+    for (const index of [this.#byId, this.#byBackend, this.#bySource, this.#byTarget, this.#byRingMember]) {
+      index.replace(before, sync);
+    }
+  }
+
+  get(key: string): SecretSync | undefined {
+    return this.#byKey.get(key);
+  }
+
+  all(): SecretSync[] {
+    return [...this.#byKey.values()];
+  }
+
+  usersOf(backend: BackendRef): SecretSync[] {
+    return this.#byBackend.find(keyOf(backend));
+  }
+
+  readersOf(secret: ObjectRef): SecretSync[] {
+    return this.#bySource.find(keyOf(secret));
+  }
+
+  writersOf(secret: ObjectRef): SecretSync[] {
+    return this.#byTarget.find(keyOf(secret));
+  }
+
+  ring(sync: SecretSync): string[] | undefined {
+    return findRing(sync, (secret) => this.writersOf(secret));
+  }
+
+  /** Those that are in a ring with this one now, or say in their status that they are. */
+  ringNeighboursOf(key: string): SecretSync[] {
+    const sync = this.get(key);
+    const members = (sync && this.ring(sync)) ?? [];
+    return [...members.flatMap((member) => this.get(member) ?? []), ...this.#byRingMember.find(key)];
+  }
+
+  match(target: RequeueTarget): SecretSync[] {
+    if (!concernsSecretSyncs(target)) return [];
+    return this.#candidates(target).filter(
+      ({ metadata }) => !target.namespace || metadata.namespace === target.namespace,
+    );
+  }
+
+  #candidates({ name, namespace, id, selector, backend, clusterBackend }: RequeueTarget): SecretSync[] {
+    if (id !== undefined) return this.#byId.find(id);
+    if (name !== undefined)
+      return [this.get(keyOf({ namespace, name }))].filter((sync) => sync !== undefined);
+    if (backend !== undefined) return namespace ? this.usersOf({ namespace, name: backend }) : [];
+    if (clusterBackend !== undefined) return this.usersOf({ name: clusterBackend });
+    const requirements = parseSelector(selector ?? '');
+    return requirements.ok
+      ? this.all().filter(({ metadata }) => matchesLabels(requirements.value, metadata.labels))
+      : [];
+  }
+}
+
+export function concernsSecretSyncs({ kind = 'SecretSync' }: RequeueTarget): boolean {
+  return /^secretsyncs?$/i.test(kind);
+}

@@ -1,0 +1,100 @@
+import {
+  changesSinceStatus,
+  inputVersions,
+  keyOf,
+  nextSyncOf,
+  SECOND,
+  type SecretFacts,
+  type SecretSync,
+} from '@freshet/api';
+import { type Bus, publishWork, type Work } from '@freshet/bus';
+import type { Caches } from './caches.ts';
+import type { Metrics } from './metrics.ts';
+import type { Outbox } from './outbox.ts';
+import { isOverdue } from './overdue.ts';
+
+/** How long the status of a sync may trail the Secret that it wrote before that counts as drift. */
+const SETTLING_MS = SECOND;
+/** Work that was published is most likely still queued, so the sweep does not repeat it sooner than this. */
+const REPEAT_AFTER_MS = 20 * SECOND;
+
+/**
+ * Publishes work for the objects whose status no longer accounts for the cluster. It compares states and
+ * does not count events, so a missed event, a relist and a restart all come to the same thing.
+ */
+export class Dispatcher {
+  readonly #settling = new Set<string>();
+  // Each change of an object replaces it in the cache, which clears its entry here.
+  readonly #publishedAt = new WeakMap<SecretSync, number>();
+
+  constructor(
+    private readonly bus: Bus,
+    private readonly caches: Caches,
+    private readonly outbox: Outbox,
+    private readonly metrics: Metrics,
+  ) {}
+
+  onSync(key: string, now: SecretSync | undefined, before: SecretSync | undefined): void {
+    if (
+      now?.metadata.uid !== before?.metadata.uid ||
+      now?.metadata.generation !== before?.metadata.generation
+    ) {
+      for (const neighbour of this.caches.catalog.ringNeighboursOf(key)) this.#review(neighbour);
+    }
+    if (now) this.#review(now, { statusIsNew: true });
+  }
+
+  onAffected(syncs: readonly SecretSync[]): void {
+    for (const sync of new Set(syncs)) this.#review(sync);
+  }
+
+  onTarget(sync: SecretSync, now: SecretFacts | undefined, before: SecretFacts | undefined): void {
+    const isNewRevision = now?.revision !== undefined && now.revision !== before?.revision;
+    if (isNewRevision) this.#reviewLater(keyOf(sync.metadata));
+    else this.#review(sync);
+  }
+
+  /** Finds what no event will bring up: a timer or a message that was lost. */
+  sweep(): void {
+    const now = Date.now();
+    const quiet = this.caches.catalog
+      .all()
+      .filter((sync) => now - (this.#publishedAt.get(sync) ?? 0) > REPEAT_AFTER_MS);
+    const overdue = quiet.filter((sync) => isOverdue(sync, now));
+    for (const sync of quiet) this.#review(sync);
+    for (const sync of overdue.toSorted(
+      (a, b) => (nextSyncOf(a.status) ?? 0) - (nextSyncOf(b.status) ?? 0),
+    )) {
+      this.#publish(sync, { lane: 'due' });
+    }
+  }
+
+  #review(sync: SecretSync, { statusIsNew = false } = {}): void {
+    if (sync.metadata.deletionTimestamp) return;
+    const inputs = inputVersions(sync, this.caches);
+    const changes = changesSinceStatus(sync, inputs);
+    if (changes.length === 0) return;
+    if (statusIsNew && changes.join() === 'drift') this.#reviewLater(keyOf(sync.metadata));
+    else this.#publish(sync, { lane: 'changed', ring: inputs.ring });
+  }
+
+  // A Secret and the status that records it arrive on two watches, in either order. In between, our own write
+  // looks like drift.
+  #reviewLater(key: string): void {
+    if (this.#settling.has(key)) return;
+    this.#settling.add(key);
+    setTimeout(() => {
+      this.#settling.delete(key);
+      const sync = this.caches.catalog.get(key);
+      if (sync) this.#review(sync);
+    }, SETTLING_MS);
+  }
+
+  #publish(sync: SecretSync, work: Omit<Work, 'object'>): void {
+    this.#publishedAt.set(sync, Date.now());
+    this.outbox.put(`${work.lane} ${keyOf(sync.metadata)}`, async () => {
+      await publishWork(this.bus, { ...work, object: sync.metadata });
+      this.metrics.work.inc({ lane: work.lane });
+    });
+  }
+}

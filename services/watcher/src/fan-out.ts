@@ -1,0 +1,85 @@
+import { bookkeepingOf, dueRequest, requeueTarget, type SecretSync } from '@freshet/api';
+import {
+  type Bus,
+  decode,
+  type Delivery,
+  type Disposition,
+  type FiredRequest,
+  lastFiredRequests,
+  publishWork,
+} from '@freshet/bus';
+import type { Logger } from '@freshet/runtime';
+import { Bursts } from './bursts.ts';
+import type { Catalog } from './catalog.ts';
+import type { Metrics } from './metrics.ts';
+import type { Outbox } from './outbox.ts';
+import { RecentRequests, REMEMBER_AT_MOST, REMEMBER_MS } from './recent-requests.ts';
+
+const BATCH_SIZE = 128;
+
+/** Turns each request on freshet.due into work for the objects that it matches. */
+export class FanOut {
+  readonly #recent = new RecentRequests();
+  readonly #bursts = new Bursts();
+
+  constructor(
+    private readonly bus: Bus,
+    private readonly catalog: Catalog,
+    private readonly outbox: Outbox,
+    private readonly log: Logger,
+    private readonly metrics: Metrics,
+  ) {}
+
+  /** The request is acknowledged only once all of its work is stored. */
+  async onDue({ id, time, data }: Delivery): Promise<Disposition> {
+    const request = decode(dueRequest, data);
+    if (!request) {
+      this.log.warn(
+        { id },
+        'ignoring a message on freshet.due that is no request; publish to freshet.requeue',
+      );
+      return 'done';
+    }
+    const fired = { id, time, request };
+    this.#recent.add(fired);
+    const matches = this.catalog.match(request);
+    for (let start = 0; start < matches.length; start += BATCH_SIZE) {
+      await Promise.all(matches.slice(start, start + BATCH_SIZE).map((sync) => this.#request(sync, fired)));
+    }
+    const matched = { requestId: request.requestId, ...requeueTarget.parse(request), count: matches.length };
+    await this.bus.emit({ what: 'matched', data: matched }, { id: `matched-watcher-${id}` });
+    return 'done';
+  }
+
+  onSync(now: SecretSync | undefined, before: SecretSync | undefined): void {
+    if (now && bookkeepingOf(now.status).idsSince !== bookkeepingOf(before?.status).idsSince)
+      this.#catchUp(now);
+  }
+
+  /** Learns what the last leader had handled, in case it stopped before a status that it was waiting for. */
+  recall(): void {
+    this.outbox.put('recall', async () => {
+      const earlier = await lastFiredRequests(this.bus, REMEMBER_MS, REMEMBER_AT_MOST);
+      for (const fired of earlier) this.#recent.add(fired);
+      if (earlier.length > 0) for (const sync of this.catalog.all()) this.#catchUp(sync);
+    });
+  }
+
+  #catchUp(sync: SecretSync): void {
+    for (const fired of this.#recent.missedBy(sync)) {
+      this.outbox.put(`request ${fired.id} ${sync.metadata.uid}`, () => this.#request(sync, fired));
+    }
+  }
+
+  // With this id, a request that is delivered twice makes no second piece of work.
+  async #request({ metadata }: SecretSync, { id, time, request }: FiredRequest): Promise<void> {
+    const notBefore = Date.parse(request.at ?? '') || undefined;
+    const burst = this.#bursts.count(metadata.uid, time) || undefined;
+    await publishWork(
+      this.bus,
+      { lane: 'requested', object: metadata, notBefore, burst },
+      `${id}-${metadata.uid}`,
+    );
+    this.metrics.work.inc({ lane: 'requested' });
+  }
+}

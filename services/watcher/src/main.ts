@@ -1,0 +1,32 @@
+import { Bus } from '@freshet/bus';
+import { Election, KubeClient } from '@freshet/kube';
+import type { Service, SettingValues } from '@freshet/runtime';
+import { Caches } from './caches.ts';
+import { createMetrics, observeState } from './metrics.ts';
+import type { settings } from './settings.ts';
+import { beginTerm } from './term.ts';
+
+const LEASE_NAME = 'freshet-watcher';
+
+export async function start(service: Service, values: SettingValues<typeof settings>): Promise<void> {
+  const { log, stopping } = service;
+  const kube = KubeClient.fromKubeconfig(values.kubeconfig);
+  const bus = await Bus.join(service, values.natsUrl);
+  const metrics = createMetrics(service.metrics);
+
+  // A standby fills its caches too, so that it can take over at once.
+  const caches = new Caches(kube, log, metrics);
+  const election = new Election(kube, log, {
+    lease: { namespace: values.leaseNamespace || kube.namespace, name: LEASE_NAME },
+    eligible: () => caches.full && bus.connected,
+    lead: () => beginTerm({ bus, caches, log, metrics }),
+  });
+  observeState(service.metrics, caches.catalog, election);
+
+  caches.run(stopping);
+  const elections = election.run(stopping);
+
+  service.readyWhen('watches', () => caches.current);
+  service.readyWhen('lease', () => election.healthy);
+  service.onStop(() => elections);
+}

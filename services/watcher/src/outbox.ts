@@ -1,0 +1,48 @@
+import { SECOND } from '@freshet/api';
+import { type Logger, sleep } from '@freshet/runtime';
+
+const AT_ONCE = 64;
+
+type Send = () => Promise<void>;
+
+/**
+ * Sends messages without making the watch wait, and sends again what fails. For one key only the newest
+ * message is sent, and never two at once, so the last word on a key is the last to arrive.
+ */
+export class Outbox {
+  readonly #waiting = new Map<string, Send>();
+  readonly #sending = new Set<string>();
+
+  constructor(
+    private readonly log: Logger,
+    /** What is unsent when this aborts is dropped: the next leader derives it again. */
+    private readonly signal: AbortSignal,
+  ) {}
+
+  put(key: string, send: Send): void {
+    this.#waiting.set(key, send);
+    this.#pump();
+  }
+
+  #pump(): void {
+    for (const [key, send] of this.#waiting) {
+      if (this.#sending.size >= AT_ONCE || this.signal.aborted) return;
+      if (this.#sending.has(key)) continue;
+      this.#waiting.delete(key);
+      this.#sending.add(key);
+      void this.#deliver(key, send);
+    }
+  }
+
+  async #deliver(key: string, send: Send): Promise<void> {
+    try {
+      await send();
+    } catch (error) {
+      this.log.warn({ error, key }, 'cannot publish; trying again');
+      if (!this.#waiting.has(key)) this.#waiting.set(key, send);
+      await sleep(SECOND, this.signal);
+    }
+    this.#sending.delete(key);
+    this.#pump();
+  }
+}

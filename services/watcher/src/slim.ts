@@ -1,0 +1,57 @@
+/** What the watcher keeps of an object: enough to tell whether it needs work, and which requests it matches. */
+import { ANNOTATIONS, type Backend, type SecretSync } from '@freshet/api';
+
+export function slimSync({ metadata, spec, status }: SecretSync): SecretSync {
+  const {
+    namespace,
+    name,
+    uid,
+    resourceVersion,
+    generation,
+    deletionTimestamp,
+    labels,
+    annotations = {},
+  } = metadata;
+  const isRequeue = ([key]: [string, string]): boolean =>
+    key === ANNOTATIONS.requeue || key === ANNOTATIONS.requeueAt;
+  return {
+    metadata: {
+      namespace,
+      name,
+      uid,
+      resourceVersion,
+      generation,
+      deletionTimestamp,
+      labels,
+      annotations: Object.fromEntries(Object.entries(annotations).filter(isRequeue)),
+    },
+    spec: {
+      sources: spec.sources.map(({ backend, clusterBackend, secret, key, optional }) => ({
+        backend,
+        clusterBackend,
+        secret,
+        key,
+        optional,
+      })),
+      target: { name: spec.target?.name },
+      ids: spec.ids,
+      suspend: spec.suspend,
+    },
+    status: status && {
+      ...status,
+      conditions: status.conditions?.map(({ type, status: holds, reason }) => ({
+        type,
+        status: holds,
+        reason,
+        message: '',
+      })),
+    },
+  };
+}
+
+export function slimBackend({
+  metadata: { namespace, name, uid, resourceVersion, generation },
+  spec,
+}: Backend): Backend {
+  return { metadata: { namespace, name, uid, resourceVersion, generation }, spec };
+}

@@ -1,0 +1,63 @@
+import { setMaxListeners } from 'node:events';
+import { SECOND } from '@freshet/api';
+import { type Bus, Consumer, QUEUES } from '@freshet/bus';
+import type { Logger } from '@freshet/runtime';
+import { Announcer } from './announcer.ts';
+import type { Caches } from './caches.ts';
+import { Dispatcher } from './dispatcher.ts';
+import { FanOut } from './fan-out.ts';
+import type { Metrics } from './metrics.ts';
+import { Outbox } from './outbox.ts';
+
+const SWEEP_EVERY_MS = 5 * SECOND;
+const REQUESTS_AT_ONCE = 32;
+
+export interface TermContext {
+  bus: Bus;
+  caches: Caches;
+  log: Logger;
+  metrics: Metrics;
+}
+
+/**
+ * Wires up what only the leader does, and returns the function that ends it. All of it is safe to do twice,
+ * so two watchers that both think they lead waste effort and do no harm.
+ */
+export function beginTerm({ bus, caches, log, metrics }: TermContext): () => Promise<void> {
+  const term = new AbortController();
+  setMaxListeners(0, term.signal);
+  const outbox = new Outbox(log, term.signal);
+  const dispatcher = new Dispatcher(bus, caches, outbox, metrics);
+  const announcer = new Announcer(bus, caches.catalog, outbox);
+  const fanOut = new FanOut(bus, caches.catalog, outbox, log, metrics);
+
+  caches.listener = {
+    onSync(key, now, before) {
+      dispatcher.onSync(key, now, before);
+      announcer.onSync(now, before);
+      fanOut.onSync(now, before);
+    },
+    onTarget: (sync, now, before) => dispatcher.onTarget(sync, now, before),
+    onAffected: (syncs) => dispatcher.onAffected(syncs),
+    onSyncsListed: () => announcer.announceAll(),
+  };
+  const stopListening = bus.onReconnect(() => announcer.announceAll());
+  const sweeps = setInterval(() => dispatcher.sweep(), SWEEP_EVERY_MS);
+
+  dispatcher.sweep();
+  fanOut.recall();
+  announcer.announceAll();
+  const requests = new Consumer(bus, log, {
+    queue: QUEUES.due,
+    limit: REQUESTS_AT_ONCE,
+    handle: (delivery) => fanOut.onDue(delivery),
+  });
+
+  return async () => {
+    await requests.stop();
+    caches.listener = undefined;
+    stopListening();
+    clearInterval(sweeps);
+    term.abort();
+  };
+}
