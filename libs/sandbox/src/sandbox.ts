@@ -1,0 +1,106 @@
+import { freePort, LOOPBACK } from './ports.ts';
+import type { ProcessGroup, Program } from './process-group.ts';
+import type { ProgramPaths } from './programs/catalogue.ts';
+import { locatePrograms, type Progress } from './programs/locate.ts';
+import { type Kubernetes, startControllerManager, startKubernetes } from './servers/kubernetes.ts';
+import { type Server, startNats, startRedis } from './servers/stores.ts';
+import { startVault, type Vault } from './servers/vault.ts';
+
+export interface SandboxOptions {
+  /** The built `freshet` command. */
+  executable: string;
+  crds: object[];
+  progress: Progress;
+}
+
+export type ServiceName = 'watcher' | 'scheduler' | 'syncer';
+
+export interface FreshetService {
+  kind: ServiceName;
+  /** Of its /healthz, /readyz and /metrics. */
+  url: string;
+  program: Program;
+}
+
+interface Servers {
+  kubernetes: Kubernetes;
+  controllerManager: Program;
+  nats: Server;
+  redis: Server;
+  vault: Vault;
+}
+
+/** Everything that Freshet needs, on loopback. It lasts until its process group is closed. */
+export class Sandbox {
+  readonly #started = new Map<ServiceName, number>();
+
+  private constructor(
+    readonly group: ProcessGroup,
+    readonly programs: ProgramPaths,
+    readonly servers: Servers,
+    readonly executable: string,
+  ) {}
+
+  static async start(group: ProcessGroup, { executable, crds, progress }: SandboxOptions): Promise<Sandbox> {
+    const programs = await locatePrograms(progress);
+    progress('Starting etcd, kube-apiserver, NATS, Redis and Vault');
+    const [kubernetes, nats, redis, vault] = await Promise.all([
+      startKubernetes(group, programs),
+      startNats(group, programs),
+      startRedis(group, programs),
+      startVault(group, programs),
+    ]);
+
+    progress('Installing the CRDs');
+    await kubernetes.kubectl(
+      ['apply', '--server-side', '-f', '-'],
+      JSON.stringify({ apiVersion: 'v1', kind: 'List', items: crds }),
+    );
+    await kubernetes.kubectl(['wait', '--for=condition=Established', 'customresourcedefinitions', '--all']);
+    const controllerManager = await startControllerManager(group, programs, kubernetes);
+    return new Sandbox(group, programs, { kubernetes, controllerManager, nats, redis, vault }, executable);
+  }
+
+  /** The settings that point `freshet` at this sandbox. */
+  get env(): Record<string, string> {
+    const { kubernetes, nats, redis } = this.servers;
+    return {
+      KUBECONFIG: kubernetes.kubeconfig,
+      FRESHET_NATS_URL: nats.url,
+      FRESHET_REDIS_URL: redis.url,
+      FRESHET_BACKEND_ALLOW_CIDRS: '127.0.0.0/8,::1/128',
+    };
+  }
+
+  get serverPrograms(): Program[] {
+    const { kubernetes, controllerManager, nats, redis, vault } = this.servers;
+    return [
+      kubernetes.etcd,
+      kubernetes.apiServer,
+      controllerManager,
+      nats.program,
+      redis.program,
+      vault.program,
+    ];
+  }
+
+  /** Resolves when the probe that it is told to wait for passes. */
+  async startService(
+    kind: ServiceName,
+    env: Record<string, string> = {},
+    probe = '/readyz',
+  ): Promise<FreshetService> {
+    const number = (this.#started.get(kind) ?? 0) + 1;
+    this.#started.set(kind, number);
+    const address = `${LOOPBACK}:${await freePort()}`;
+    const url = `http://${address}`;
+    const program = await this.group.start({
+      name: `${kind}-${number}`,
+      file: process.execPath,
+      args: [this.executable, kind],
+      env: { ...this.env, FRESHET_HTTP_ADDR: address, ...env },
+      isUp: async () => (await fetch(url + probe)).ok,
+    });
+    return { kind, url, program };
+  }
+}

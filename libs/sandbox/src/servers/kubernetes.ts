@@ -1,0 +1,124 @@
+import { execFile } from 'node:child_process';
+import { generateKeyPairSync, randomUUID } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
+import { KubeClient } from '@freshet/kube';
+import { freePort, LOOPBACK } from '../ports.ts';
+import type { ProcessGroup, Program } from '../process-group.ts';
+import type { ProgramPaths } from '../programs/catalogue.ts';
+
+export interface Kubernetes {
+  server: string;
+  caFile: string;
+  token: string;
+  kubeconfig: string;
+  etcd: Program;
+  apiServer: Program;
+  /** Resolves with its output, or rejects with its error text. */
+  kubectl(args: string[], input?: string): Promise<string>;
+}
+
+/** A control plane without nodes: objects are stored, validated and watched, and no Pod runs. */
+export async function startKubernetes(group: ProcessGroup, programs: ProgramPaths): Promise<Kubernetes> {
+  const [etcdUrl, peerUrl] = [
+    `http://${LOOPBACK}:${await freePort()}`,
+    `http://${LOOPBACK}:${await freePort()}`,
+  ];
+  const port = await freePort();
+  const access = {
+    server: `https://${LOOPBACK}:${port}`,
+    caFile: group.file('certs', 'apiserver.crt'),
+    token: randomUUID(),
+  };
+  const kubeconfig = writeKubeconfig(group.file('kubeconfig'), access);
+
+  const signingKey = group.file('service-accounts.key');
+  const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
+  writeFileSync(signingKey, privateKey.export({ type: 'pkcs1', format: 'pem' }));
+  writeFileSync(group.file('tokens.csv'), `${access.token},admin,admin,"system:masters"\n`);
+
+  const etcd = await group.start({
+    name: 'etcd',
+    file: programs.etcd,
+    args: [
+      `--data-dir=${group.file('etcd')}`,
+      `--listen-client-urls=${etcdUrl}`,
+      `--advertise-client-urls=${etcdUrl}`,
+      `--listen-peer-urls=${peerUrl}`,
+      `--initial-advertise-peer-urls=${peerUrl}`,
+      `--initial-cluster=default=${peerUrl}`,
+    ],
+    env: process.arch === 'arm64' ? { ETCD_UNSUPPORTED_ARCH: 'arm64' } : {},
+    isUp: async () => (await fetch(`${etcdUrl}/health`)).ok,
+  });
+
+  const apiServer = await group.start({
+    name: 'kube-apiserver',
+    file: programs['kube-apiserver'],
+    args: [
+      `--etcd-servers=${etcdUrl}`,
+      `--cert-dir=${group.file('certs')}`,
+      `--bind-address=${LOOPBACK}`,
+      `--advertise-address=${LOOPBACK}`,
+      `--secure-port=${port}`,
+      // It would refuse to publish a loopback address as the endpoint of the kubernetes Service.
+      '--endpoint-reconciler-type=none',
+      '--authorization-mode=RBAC',
+      `--token-auth-file=${group.file('tokens.csv')}`,
+      '--service-cluster-ip-range=10.0.0.0/24',
+      '--service-account-issuer=https://kubernetes.default.svc',
+      `--service-account-key-file=${signingKey}`,
+      `--service-account-signing-key-file=${signingKey}`,
+    ],
+    isUp: async () => (await KubeClient.fromKubeconfig(kubeconfig).open('GET', '/readyz', {})).destroy(),
+  });
+
+  const kubectl = (args: string[], input?: string): Promise<string> =>
+    new Promise((resolve, reject) => {
+      const options = {
+        env: { PATH: process.env['PATH'], HOME: group.dir, KUBECONFIG: kubeconfig },
+        maxBuffer: 2 ** 28,
+      };
+      const child = execFile(programs.kubectl, args, options, (error, stdout, stderr) =>
+        error ? reject(new Error(stderr.trim() || error.message)) : resolve(stdout),
+      );
+      void group.adopt(child);
+      child.stdin?.on('error', () => {}).end(input);
+    });
+
+  return { ...access, kubeconfig, etcd, apiServer, kubectl };
+}
+
+export function writeKubeconfig(
+  file: string,
+  { server, caFile, token }: Pick<Kubernetes, 'server' | 'caFile' | 'token'>,
+): string {
+  const name = 'freshet-sandbox';
+  const config = {
+    apiVersion: 'v1',
+    kind: 'Config',
+    'current-context': name,
+    clusters: [{ name, cluster: { server, 'certificate-authority': caFile } }],
+    users: [{ name, user: { token } }],
+    contexts: [{ name, context: { cluster: name, user: name } }],
+  };
+  writeFileSync(file, JSON.stringify(config, null, 2), { mode: 0o600 });
+  return file;
+}
+
+/** For garbage collection and namespace deletion. Start it after the CRDs: it looks for new kinds only every 30 s. */
+export function startControllerManager(
+  group: ProcessGroup,
+  programs: ProgramPaths,
+  { kubeconfig }: Kubernetes,
+): Promise<Program> {
+  return group.start({
+    name: 'kube-controller-manager',
+    file: programs['kube-controller-manager'],
+    args: [
+      `--kubeconfig=${kubeconfig}`,
+      '--controllers=garbagecollector,namespace,serviceaccount',
+      '--leader-elect=false',
+      '--secure-port=0',
+    ],
+  });
+}

@@ -1,0 +1,12 @@
+import { customResourceDefinitions } from '@freshet/api';
+import { stringify } from 'yaml';
+
+export function printCrds(): void {
+  // Kubernetes reads YAML 1.1, in which more words than true and false are booleans.
+  const options = { version: '1.1', aliasDuplicateObjects: false, lineWidth: 0 } as const;
+  process.stdout.write(
+    customResourceDefinitions()
+      .map((crd) => `---\n${stringify(crd, options)}`)
+      .join(''),
+  );
+}

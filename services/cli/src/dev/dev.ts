@@ -1,0 +1,70 @@
+import { realpathSync } from 'node:fs';
+import { customResourceDefinitions, SECOND } from '@freshet/api';
+import { followEvents } from '@freshet/bus';
+import { sleep } from '@freshet/runtime';
+import { wholeNumber } from '@freshet/runtime/settings';
+import { ProcessGroup, type Program, Sandbox, type ServiceName } from '@freshet/sandbox';
+import { connectOnce } from '../connect.ts';
+import { eventLine } from '../event-line.ts';
+import { UsageError } from '../usage-error.ts';
+import { applyExamples } from './examples.ts';
+import { linkTools, welcome } from './welcome.ts';
+
+const SYNCERS = wholeNumber(1, 32);
+
+function progress(line: string): void {
+  process.stderr.write(`${line}\n`);
+}
+
+export async function dev(flags: { syncers: string }): Promise<void> {
+  const syncers = SYNCERS.parse(flags.syncers);
+  if (syncers === undefined) throw new UsageError(`--syncers must be ${SYNCERS.expects}`);
+
+  const group = new ProcessGroup();
+  const interrupted = new Promise((resolve) =>
+    ['SIGINT', 'SIGTERM', 'SIGHUP'].forEach((signal) => process.on(signal, resolve)),
+  );
+  try {
+    await Promise.race([interrupted, run(group, syncers)]);
+  } finally {
+    await group.close();
+  }
+  progress('\nStopped. Nothing is left running.');
+  process.exit(0);
+}
+
+/** Ends only by failing. */
+async function run(group: ProcessGroup, syncers: number): Promise<void> {
+  const executable = realpathSync(process.argv[1] ?? '');
+  const sandbox = await Sandbox.start(group, { executable, crds: customResourceDefinitions(), progress });
+
+  progress(`Starting the watcher, the scheduler and ${syncers === 1 ? 'a syncer' : `${syncers} syncers`}`);
+  const names: ServiceName[] = ['watcher', 'scheduler', ...Array<ServiceName>(syncers).fill('syncer')];
+  const env = { FRESHET_LOG_LEVEL: process.env['FRESHET_LOG_LEVEL'] ?? '' };
+  const services = await Promise.all(names.map((name) => sandbox.startService(name, env)));
+
+  progress('Applying the examples');
+  await applyExamples(sandbox);
+  const events = await followEvents(await connectOnce([new URL(sandbox.servers.nats.url)]));
+  process.stdout.write(welcome(sandbox, linkTools(sandbox)));
+
+  const showEvents = async (): Promise<void> => {
+    for await (const event of events) process.stdout.write(`${eventLine(event)}\n`);
+  };
+  await Promise.all([
+    showEvents(),
+    ...services.map(({ program }) => keepRunning(group, program)),
+    ...sandbox.serverPrograms.map((server) =>
+      server.exited.then(() => Promise.reject(new Error(server.obituary()))),
+    ),
+  ]);
+}
+
+// As a kubelet would, which lets one kill a service and see that nothing is lost.
+async function keepRunning(group: ProcessGroup, service: Program): Promise<void> {
+  for (await service.exited; !group.closed; await service.exited) {
+    progress(`${service.name} has exited; starting it again`);
+    await sleep(SECOND);
+    await service.start();
+  }
+}
