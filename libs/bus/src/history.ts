@@ -3,6 +3,7 @@ import { DeliverPolicy } from 'nats';
 import * as z from 'zod';
 import type { Bus } from './bus.ts';
 import { decode, messageId } from './delivery.ts';
+import { storedMessage } from './stored.ts';
 import { ensureConsumer, QUEUES } from './topology.ts';
 
 export interface FiredRequest {
@@ -21,7 +22,8 @@ export async function lastFiredRequests(bus: Bus, spanMs: number, max: number): 
   const oldest = Math.max(state.first_seq, delivered.stream_seq - max + 1, 1);
   const found: FiredRequest[] = [];
   for (let seq = Math.min(delivered.stream_seq, state.last_seq); seq >= oldest; seq--) {
-    const stored = await bus.manager.streams.getMessage(DUE_STREAM, { seq });
+    const stored = await storedMessage(bus, DUE_STREAM, { seq });
+    if (!stored) continue;
     const time = stored.time.getTime();
     if (time < (found[0]?.time ?? time) - spanMs) break;
     const request = decode(dueRequest, stored.data);

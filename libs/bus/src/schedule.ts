@@ -2,7 +2,8 @@ import { type ObjectRef, objectTokens } from '@freshet/api';
 import * as z from 'zod';
 import type { Bus } from './bus.ts';
 import { decode, type Delivery } from './delivery.ts';
-import { API_ERRORS, isApiError, SCHEDULE_SUBJECT, STREAMS } from './topology.ts';
+import { removeStored, storedMessage } from './stored.ts';
+import { SCHEDULE_SUBJECT, STREAMS } from './topology.ts';
 import { objectIn } from './work.ts';
 
 const body = z.object({
@@ -40,16 +41,11 @@ export async function announcedObjects(bus: Bus): Promise<ObjectRef[]> {
 }
 
 export async function lastAnnouncement(bus: Bus, object: ObjectRef): Promise<Announcement | undefined> {
-  try {
-    const query = { last_by_subj: subjectOf(object) };
-    return decodeAnnouncement(await bus.manager.streams.getMessage(STREAMS.schedule.name, query));
-  } catch (error) {
-    if (isApiError(error, API_ERRORS.messageNotFound)) return undefined;
-    throw error;
-  }
+  const stored = await storedMessage(bus, STREAMS.schedule.name, { last_by_subj: subjectOf(object) });
+  return stored && decodeAnnouncement(stored);
 }
 
 /** Removes this announcement, and not one that a new object of the same name has made since. */
-export async function forgetAnnouncement(bus: Bus, { subject, seq }: Delivery): Promise<void> {
-  await bus.manager.streams.purge(STREAMS.schedule.name, { filter: subject, seq: seq + 1 });
+export function forgetAnnouncement(bus: Bus, { seq }: Delivery): Promise<void> {
+  return removeStored(bus, STREAMS.schedule.name, seq);
 }

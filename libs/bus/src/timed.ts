@@ -2,6 +2,7 @@ import { dueRequest } from '@freshet/api';
 import * as z from 'zod';
 import type { Bus } from './bus.ts';
 import { decode, type Delivery } from './delivery.ts';
+import { removeStored, storedMessage } from './stored.ts';
 import { STREAMS, TIMED_SUBJECT } from './topology.ts';
 
 const timedCopy = z.object({ id: z.string().regex(/^[\d-]+$/), at: z.int(), request: dueRequest });
@@ -9,16 +10,29 @@ const timedCopy = z.object({ id: z.string().regex(/^[\d-]+$/), at: z.int(), requ
 /** A timed request, kept in JetStream until it has fired. `id` is that of its message on freshet.requeue. */
 export type TimedCopy = z.infer<typeof timedCopy>;
 
+/** Where a copy was stored, and when by the broker's clock. */
+export type CopyLocation = Pick<Delivery, 'seq' | 'time'>;
+
 export function keepTimedCopy(bus: Bus, copy: TimedCopy): Promise<void> {
   return bus.publish(TIMED_SUBJECT, copy, { id: copy.id });
 }
 
-export function decodeTimedCopy({ data }: Delivery): TimedCopy | undefined {
+export function decodeTimedCopy({ data }: Pick<Delivery, 'data'>): TimedCopy | undefined {
   return decode(timedCopy, data);
 }
 
-/** Whether the broker has lost its copies since this time, by its own clock. */
-export async function timedCopiesLostSince(bus: Bus, time: number): Promise<boolean> {
-  await bus.ensureStreams();
-  return Date.parse((await bus.manager.streams.info(STREAMS.timed.name)).created) > time;
+/** A copy that is gone was either removed when it fired, or lost with its stream. */
+export async function fateOfTimedCopy(
+  bus: Bus,
+  id: string,
+  { seq, time }: CopyLocation,
+): Promise<'waiting' | 'fired' | 'lost'> {
+  const stored = await storedMessage(bus, STREAMS.timed.name, { seq });
+  if (stored && decodeTimedCopy(stored)?.id === id) return 'waiting';
+  const { created, state } = await bus.manager.streams.info(STREAMS.timed.name);
+  return stored || state.last_seq < seq || Date.parse(created) > time ? 'lost' : 'fired';
+}
+
+export function removeTimedCopy(bus: Bus, { seq }: CopyLocation): Promise<void> {
+  return removeStored(bus, STREAMS.timed.name, seq);
 }

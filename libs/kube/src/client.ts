@@ -119,7 +119,7 @@ function requestOf(method: string, path: string, options: CallOptions): KubeRequ
   const parameters = Object.entries(query).filter(
     (entry): entry is [string, string] => entry[1] !== undefined,
   );
-  const text = body && JSON.stringify(body);
+  const text = body && jsonOf(body);
   return {
     method,
     path: parameters.length > 0 ? `${path}?${new URLSearchParams(parameters).toString()}` : path,
@@ -131,6 +131,14 @@ function requestOf(method: string, path: string, options: CallOptions): KubeRequ
     deadlineMs: options.deadlineMs ?? REQUEST_DEADLINE_MS,
     signal: options.signal,
   };
+}
+
+// The body of an apply is read as YAML, which refuses these characters, or takes them for line breaks.
+function jsonOf(body: object): string {
+  return JSON.stringify(body).replace(
+    /[\u007F-\u009F\u2028\u2029\uFEFF\uFFFE\uFFFF]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
 }
 
 export function parseReply(text: string): unknown {

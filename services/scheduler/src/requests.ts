@@ -1,26 +1,30 @@
-import { DUE_SUBJECT, type DueRequest, HOUR, MINUTE, parseRequeue, requestIdIn, SECOND } from '@freshet/api';
+import { DUE_SUBJECT, type DueRequest, HOUR, parseRequeue, requestIdIn, SECOND } from '@freshet/api';
 import {
   type Bus,
   decodeTimedCopy,
   type Delivery,
   type Disposition,
   keepTimedCopy,
-  timedCopiesLostSince,
+  fateOfTimedCopy,
+  removeTimedCopy,
 } from '@freshet/bus';
 import type { Logger } from '@freshet/runtime';
 import type { Metrics } from './metrics.ts';
 import type { RequestTimer, Timers } from './timers.ts';
 
+/** How long after its time the copy leaves a request to the timer. */
+const TIMER_GRACE_MS = SECOND / 2;
+
 /**
  * Takes requests from freshet.requeue to freshet.due.
  *
  * A timed request waits in two places, so that it survives the loss of either: as a timer in Redis, and as a
- * copy in JetStream that is put off until its time. Both fire, and the broker keeps the first by its id.
+ * copy in JetStream that is put off until just after its time. Should both fire, the broker keeps the first.
  */
 export class Requests {
   constructor(
     private readonly bus: Bus,
-    private readonly timers: Pick<Timers, 'add' | 'available'>,
+    private readonly timers: Timers,
     private readonly log: Logger,
     private readonly metrics: Metrics,
   ) {}
@@ -52,15 +56,21 @@ export class Requests {
       return 'done';
     }
     // Each visit adds the timer again, since Redis can lose it without an error.
-    const isArmed = await this.#arm({ ...copy, kind: 'request', copiedAt: delivery.time });
-    return { againInMs: Math.min(copy.at - Date.now(), isArmed ? HOUR : 10 * SECOND) };
+    const isArmed = await this.#arm({
+      ...copy,
+      kind: 'request',
+      copy: { seq: delivery.seq, time: delivery.time },
+    });
+    const remaining = copy.at - Date.now();
+    return {
+      againInMs: isArmed ? Math.min(remaining + TIMER_GRACE_MS, HOUR) : Math.min(remaining, 10 * SECOND),
+    };
   }
 
-  async onTimer({ id, at, copiedAt, request }: RequestTimer): Promise<void> {
-    // The broker remembers an id only for so long. A timer this late leaves the request to its copy, which
-    // has fired or will, unless that was lost.
-    const isLate = Date.now() - at > MINUTE;
-    if (!isLate || (await timedCopiesLostSince(this.bus, copiedAt))) await this.#fire(id, request);
+  async onTimer({ id, request, copy }: RequestTimer): Promise<void> {
+    const fate = await fateOfTimedCopy(this.bus, id, copy);
+    if (fate !== 'fired') await this.#fire(id, request);
+    if (fate === 'waiting') await removeTimedCopy(this.bus, copy);
   }
 
   async #arm(timer: RequestTimer): Promise<boolean> {

@@ -1,4 +1,5 @@
 import { type DueRequest, type ObjectRef, SECOND } from '@freshet/api';
+import type { CopyLocation } from '@freshet/bus';
 import { type Logger, sleep, within } from '@freshet/runtime';
 import { Queue, Worker } from 'bullmq';
 import type { Redis } from 'ioredis';
@@ -21,8 +22,7 @@ export interface RequestTimer {
   at: number;
   /** The identity of the message on freshet.requeue. */
   id: string;
-  /** When the request's copy was stored in NATS. */
-  copiedAt: number;
+  copy: CopyLocation;
   request: DueRequest;
 }
 
