@@ -1,7 +1,3 @@
-const STRING = String.raw`"[^"\\]*(?:\\.[^"\\]*)*"`;
-const STRING_OR_PUNCTUATION = new RegExp(`${STRING}|[{}[\\],:]`, 'g');
-const STRING_OR_SPACE = new RegExp(`${STRING}|\\s+`, 'g');
-
 export type JsonType = 'object' | 'array' | 'string' | 'number' | 'boolean' | 'null';
 
 const TYPE_BY_FIRST_CHARACTER: Record<string, JsonType> = {
@@ -60,9 +56,14 @@ export class Json {
 
   /** JSON text without white space or needless escapes, its numbers digit for digit. */
   get compact(): string {
-    return this.#source.replace(STRING_OR_SPACE, (token) =>
-      token.startsWith('"') ? JSON.stringify(unquote(token)) : '',
-    );
+    let text = '';
+    let position = 0;
+    for (const { token, index } of tokensOf(this.#source)) {
+      text += this.#source.slice(position, index).trim();
+      text += token.startsWith('"') ? JSON.stringify(unquote(token)) : token;
+      position = index + token.length;
+    }
+    return text + this.#source.slice(position);
   }
 
   // The source is known to be valid, so strings and punctuation are enough to find the children.
@@ -72,7 +73,7 @@ export class Json {
     let depth = 0;
     let start = 1;
     let name = '';
-    for (const { 0: token, index } of this.#source.matchAll(STRING_OR_PUNCTUATION)) {
+    for (const { token, index } of tokensOf(this.#source)) {
       if (token === '{' || token === '[') depth++;
       if (token === '}' || token === ']') depth--;
       const endsName = depth === 1 && token === ':';
@@ -84,6 +85,19 @@ export class Json {
       start = index + 1;
     }
     return (this.#children = children);
+  }
+}
+
+/** The strings and the punctuation. A pattern for a whole string would overflow the stack on a long one. */
+function* tokensOf(source: string): Generator<{ token: string; index: number }> {
+  const next = /["{}[\],:]/g;
+  for (let match = next.exec(source); match; match = next.exec(source)) {
+    if (match[0] === '"') {
+      let end = match.index + 1;
+      while (source[end] !== '"') end += source[end] === '\\' ? 2 : 1;
+      next.lastIndex = end + 1;
+    }
+    yield { token: source.slice(match.index, next.lastIndex), index: match.index };
   }
 }
 

@@ -1,0 +1,38 @@
+import { expect, test } from 'vitest';
+import { consents, grantedPatterns, permitsKey } from './grants.ts';
+
+test.for([
+  [undefined, false],
+  ['', false],
+  ['team', false],
+  ['team-a', true],
+  ['shop,team-*', true],
+  [' shop,\n team-a\n', true],
+  ['*', true],
+])('allow-namespaces %j admits team-a: %s', ([annotation, admits]) => {
+  expect(consents(annotation, 'team-a')).toBe(admits);
+});
+
+test('a rule applies by name or by label', () => {
+  const allow = [
+    { namespaces: ['team-*'], keys: ['by-name'] },
+    {
+      namespaceSelector: { matchExpressions: [{ key: 'frozen', operator: 'DoesNotExist' }] },
+      keys: ['by-label'],
+    },
+  ];
+  expect(grantedPatterns(allow, 'team-a', { frozen: 'yes' })).toEqual(['by-name']);
+  expect(grantedPatterns(allow, 'shop', {})).toEqual(['by-label']);
+  expect(grantedPatterns(allow, 'shop', undefined)).toEqual([]);
+});
+
+test.for([
+  ['secret/shop/db', true],
+  ['secret/shop/a/b', true],
+  ['secret/shop-2/db', false],
+  ['secret/{namespace}/db', false],
+  ['secret/shop/../other/db', false],
+  ['secret/shop/..\\other', false],
+])('secret/{namespace}/* gives shop %s: %s', ([key, permitted]) => {
+  expect(permitsKey(['secret/{namespace}/*'], 'shop', key, (text) => text)).toBe(permitted);
+});

@@ -1,0 +1,36 @@
+import { Json } from '@freshet/api';
+import { expect, test } from 'vitest';
+import { bytesOf, findProperty } from './value.ts';
+
+const value = Json.parse(
+  JSON.stringify({
+    'tls.crt': 'literal',
+    tls: { crt: 'nested', key: 'only nested' },
+    a: { b: [{ 'c.d': 1 }, [null]] },
+    'config.json': '{"auths": {"ghcr.io": {"auth": "deep"}}}',
+  }),
+);
+
+test.for([
+  ['tls.crt', 'literal'],
+  ['tls.key', 'only nested'],
+  ['a.b[0].c.d', '1'],
+  ['a.b[1][0]', 'null'],
+  ['a', '{"b":[{"c.d":1},[null]]}'],
+  ['config.json.auths.ghcr.io.auth', 'deep'],
+  ['a.b[2]', undefined],
+  ['tlsx', undefined],
+  ['constructor', undefined],
+])('%s is %s', ([path, text]) => {
+  const found = findProperty(value, path);
+  expect(found && bytesOf(found).toString()).toBe(text);
+});
+
+test('bytes inside a whole value come out as base64', () => {
+  expect(
+    bytesOf([
+      ['a', Json.parse('1.0')],
+      ['b', Buffer.from([255])],
+    ]).toString(),
+  ).toBe('{"a":1.0,"b":"/w=="}');
+});

@@ -1,0 +1,74 @@
+import { expect, test } from 'vitest';
+import { decide } from './decide.ts';
+
+const NOW = Date.UTC(2027, 0, 5);
+const HOUR = 3_600_000;
+
+function decision({ lane = 'changed', hints, internal, reason = 'Synced', suspend, annotations, ...rest }) {
+  const status = { conditions: [{ type: 'Ready', reason }], internal: { attempt: NOW - HOUR, ...internal } };
+  return decide({
+    sync: { metadata: { annotations }, spec: { suspend }, status },
+    work: { lane, ...hints },
+    workId: { seq: 10, time: NOW },
+    changes: [],
+    sourcesGiveTheSame: () => false,
+    now: NOW,
+    ...rest,
+  });
+}
+
+const sync = (trigger) => ({ action: 'sync', trigger });
+const wait = (ms) => ({ action: 'wait', ms });
+const [nothing, note] = [{ action: 'nothing' }, { action: 'note' }];
+const requeueAt = (time) => ({ 'freshet.dev/requeue-at': new Date(time).toISOString() });
+const same = () => true;
+
+test.for([
+  ['a nudge with no change', {}, nothing],
+  ['a new spec', { changes: ['spec', 'drift'] }, sync('spec')],
+  ['a request', { lane: 'requested' }, sync('request')],
+  [
+    'a request that is delivered twice',
+    { lane: 'requested', internal: { served: { seq: 10, time: NOW } } },
+    nothing,
+  ],
+  [
+    'a request that a later one has covered',
+    { lane: 'requested', internal: { served: { seq: 11, time: NOW } } },
+    nothing,
+  ],
+  [
+    'a request from a recreated stream',
+    { lane: 'requested', internal: { served: { seq: 99, time: NOW - 1 } } },
+    sync('request'),
+  ],
+  ['a request ahead of this clock', { lane: 'requested', hints: { notBefore: NOW + 2000 } }, wait(2000)],
+  ['a request just after a read', { lane: 'requested', internal: { attempt: NOW - 1 } }, sync('request')],
+  [
+    'a burst just after a read',
+    { lane: 'requested', hints: { burst: true }, internal: { attempt: NOW - 300 } },
+    wait(700),
+  ],
+  ['a timer on time', { lane: 'due', internal: { planned: NOW } }, sync('schedule')],
+  ['a timer after a failure', { lane: 'due', reason: 'Denied', internal: { planned: NOW } }, sync('retry')],
+  ['a timer a moment early', { lane: 'due', internal: { planned: NOW + 1 } }, wait(1)],
+  ['a stale timer', { lane: 'due', internal: { planned: NOW + HOUR } }, nothing],
+  ['a requeue-at to come', { changes: ['reschedule'], annotations: requeueAt(NOW + HOUR) }, note],
+  [
+    'a requeue-at since the last read',
+    { changes: ['reschedule'], annotations: requeueAt(NOW - 1) },
+    sync('schedule'),
+  ],
+  ['a requeue-at before the last read', { annotations: requeueAt(NOW - 2 * HOUR) }, nothing],
+  ['a source with new values', { changes: ['source'] }, sync('source')],
+  ['a source with new labels', { changes: ['source'], sourcesGiveTheSame: same }, note],
+  [
+    'a source that is back as it was',
+    { changes: ['source'], sourcesGiveTheSame: same, reason: 'SourceNotFound' },
+    sync('source'),
+  ],
+  ['a suspension', { suspend: true, changes: ['spec'] }, { action: 'suspend' }],
+  ['a request while suspended', { suspend: true, lane: 'requested' }, nothing],
+])('%s', ([, situation, expected]) => {
+  expect(decision(situation)).toEqual(expected);
+});

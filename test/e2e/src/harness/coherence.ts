@@ -1,0 +1,18 @@
+import { bookkeepingOf, FAILURE_REASONS, readyOf } from '@freshet/api';
+import { expect } from 'vitest';
+
+/** What must hold of every status, whatever the test is about. */
+export function expectCoherent({ status, spec }) {
+  const ready = readyOf(status);
+  expect(ready.observedGeneration).toBe(status.observedGeneration);
+  expect(ready.status).toBe(ready.reason === 'Synced' ? 'True' : 'False');
+  expect(ready.message).not.toBe('');
+  expect(ready.reason === 'Suspended').toBe(Boolean(spec.suspend));
+  expect(bookkeepingOf(status)).toEqual(status.internal);
+  if (ready.reason === 'Synced') expect(status.lastSync).toBeDefined();
+  if (ready.reason === 'Suspended') expect(status.nextSync).toBeUndefined();
+  if (FAILURE_REASONS.includes(ready.reason)) expect(status.nextSync).toBeDefined();
+  if (status.nextSync && status.lastSync) {
+    expect(Date.parse(status.nextSync) - Date.parse(status.lastSync)).toBeGreaterThanOrEqual(1000);
+  }
+}

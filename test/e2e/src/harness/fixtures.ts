@@ -1,0 +1,41 @@
+import { afterAll, test } from 'vitest';
+import { Tenant } from './tenant.ts';
+import { CORE, World } from './world.ts';
+
+function withTenants(getWorld) {
+  const tenant = async ({ world }, use) => {
+    const created = await Tenant.create(world);
+    await use(created);
+    await created.close();
+  };
+  return test.extend({
+    // oxlint-disable-next-line no-empty-pattern -- vitest reads a fixture's dependencies from this pattern
+    world: async ({}, use) => use(await getWorld()),
+    t: tenant,
+    other: ({ world }, use) => tenant({ world }, use),
+  });
+}
+
+let shared;
+
+/** For tests that leave the services alone. They share one cluster, which ends with the test process. */
+export const sharedTest = withTenants(() => {
+  shared ??= World.start().then(async (world) => {
+    await world.startServices([...CORE, 'scheduler', 'syncer']);
+    return world;
+  });
+  return shared;
+});
+
+/** For a file whose tests start, stop and break things. Each test begins with no service running. */
+export function disruptiveTest() {
+  let own;
+  afterAll(async () => (await own)?.close());
+  return withTenants(async () => {
+    const world = await (own ??= World.start());
+    await world.stopServices('SIGKILL');
+    // The next watcher need not wait for the Lease of one that was killed.
+    await world.kube.call('DELETE', '/apis/coordination.k8s.io/v1/namespaces/default/leases');
+    return world;
+  });
+}

@@ -1,0 +1,117 @@
+import { execFile } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
+import { customResourceDefinitions } from '@freshet/api';
+import { Bus } from '@freshet/bus';
+import { KubeClient, pathOf } from '@freshet/kube';
+import { ProcessGroup, Sandbox } from '@freshet/sandbox';
+
+export const ROOT = fileURLToPath(new URL('../../../..', import.meta.url));
+export const EXECUTABLE = `${ROOT}dist/freshet.js`;
+export const CORE = ['watcher', 'scheduler', 'syncer'];
+
+export const iso = (ms) => new Date(ms).toISOString();
+
+/** Runs the built command to its end. */
+export function runFreshet(args, env) {
+  return new Promise((resolve) => {
+    execFile(
+      process.execPath,
+      [EXECUTABLE, ...args],
+      { env: { HOME: '/nonexistent', ...env } },
+      (error, stdout, stderr) => resolve({ code: error?.code ?? 0, stdout, stderr }),
+    );
+  });
+}
+
+const resourceOf = ({ apiVersion, kind }) => ({ apiVersion, plural: `${kind.toLowerCase()}s` });
+
+/** Real servers with the built command on top. */
+export class World {
+  events = [];
+  services = [];
+
+  static async start() {
+    const options = { executable: EXECUTABLE, crds: customResourceDefinitions(), progress() {} };
+    const sandbox = await Sandbox.start(new ProcessGroup(), options);
+    const bus = await Bus.connect([new URL(sandbox.servers.nats.url)], 'test');
+    await bus.ensureStreams();
+    return new World(sandbox, bus);
+  }
+
+  constructor(
+    readonly sandbox: Sandbox,
+    readonly bus: Bus,
+  ) {
+    this.servers = sandbox.servers;
+    this.vault = sandbox.servers.vault;
+    this.kube = KubeClient.fromKubeconfig(sandbox.env.KUBECONFIG).withPatience(10_000);
+    bus.connection.subscribe('freshet.events.>', {
+      callback: (_error, message) => this.events.push({ subject: message.subject, ...message.json() }),
+    });
+  }
+
+  async close() {
+    await this.bus.close();
+    await this.sandbox.group.close();
+  }
+
+  async startServices(kinds = CORE, env = {}) {
+    const started = await Promise.all(
+      kinds.map((kind) => this.sandbox.startService(kind, { FRESHET_LOG_LEVEL: 'trace', ...env })),
+    );
+    this.services.push(...started);
+    return started;
+  }
+
+  running(kinds = CORE) {
+    return this.services.filter(({ kind, program }) => kinds.includes(kind) && program.running);
+  }
+
+  stopServices(signal, kinds = CORE) {
+    return Promise.all(this.running(kinds).map(({ program }) => program.stop(signal)));
+  }
+
+  /** The sum of a metric's series whose lines hold the text, over the running services. */
+  async metric(name, text = '', services = this.running()) {
+    const pages = await Promise.all(services.map(async ({ url }) => (await fetch(`${url}/metrics`)).text()));
+    const lines = pages.flatMap((page) => page.split('\n'));
+    const series = lines.filter((line) => line.split(/[ {]/)[0] === name && line.includes(text));
+    return series.reduce((sum, line) => sum + Number(line.split(' ').at(-1)), 0);
+  }
+
+  kubectl(args, input) {
+    return this.servers.kubernetes.kubectl(args, input);
+  }
+
+  freshet(args, env = {}) {
+    return runFreshet(args, { ...this.sandbox.env, ...env });
+  }
+
+  apply(object, fieldManager = 'test') {
+    return this.kube.call('PATCH', pathOf(resourceOf(object), object.metadata), {
+      query: { fieldManager, force: 'true', fieldValidation: 'Strict' },
+      contentType: 'application/apply-patch+yaml',
+      body: object,
+    });
+  }
+
+  patch(object, body) {
+    const path = pathOf(resourceOf(object), object.metadata);
+    return this.kube.call('PATCH', path, { contentType: 'application/merge-patch+json', body });
+  }
+
+  get(object) {
+    return this.kube.get(resourceOf(object), object.metadata);
+  }
+
+  remove(object) {
+    return this.kube.call('DELETE', pathOf(resourceOf(object), object.metadata));
+  }
+
+  /** A plain NATS request, as a producer in any language would send it. */
+  async requeue(message) {
+    const body = typeof message === 'string' || Buffer.isBuffer(message) ? message : JSON.stringify(message);
+    const reply = (await this.bus.connection.request('freshet.requeue', body, { timeout: 5000 })).json();
+    if (!reply.seq) throw new Error(`not stored: ${JSON.stringify(reply)}`);
+  }
+}

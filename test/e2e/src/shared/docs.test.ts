@@ -1,0 +1,30 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { expect } from 'vitest';
+import { parseAllDocuments } from 'yaml';
+import { sharedTest as test } from '../harness/fixtures.ts';
+import { ROOT } from '../harness/world.ts';
+
+const pages = ['README.md', ...readdirSync(`${ROOT}docs`).map((name) => `docs/${name}`)].map((page) =>
+  readFileSync(ROOT + page, 'utf8'),
+);
+
+test('the API server takes every manifest in the docs', async ({ t, world }) => {
+  const manifests = pages
+    .flatMap((page) => [...page.matchAll(/```yaml\n(.*?)```/gs)])
+    .flatMap(([, text]) => parseAllDocuments(text).map((document) => document.toJS()))
+    .filter(({ kind }) => kind);
+  for (const { metadata } of manifests) metadata.namespace &&= t.namespace;
+  const list = JSON.stringify({ apiVersion: 'v1', kind: 'List', items: manifests });
+  const output = await world.kubectl(['create', '--dry-run=server', '-f', '-'], list);
+  expect(output.match(/created/g)).toHaveLength(manifests.length);
+});
+
+test('the docs list every metric', async ({ world }) => {
+  const texts = await Promise.all(
+    world.running().map(async ({ url }) => (await fetch(`${url}/metrics`)).text()),
+  );
+  const served = new Set(texts.join('').match(/(?<=^# TYPE )freshet_\w+/gm));
+  expect(new Set(readFileSync(`${ROOT}docs/running.md`, 'utf8').match(/(?<=^\| `)freshet_\w+/gm))).toEqual(
+    served,
+  );
+});
