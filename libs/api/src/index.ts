@@ -6,6 +6,7 @@ export * from './resources/objects.ts';
 export * from './resources/secret-backend.ts';
 export * from './resources/secret-sync.ts';
 export * from './resources/status.ts';
+export * from './rules/field-ownership.ts';
 export * from './rules/grants.ts';
 export * from './rules/inputs.ts';
 export * from './rules/ring.ts';

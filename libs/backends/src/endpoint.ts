@@ -9,6 +9,15 @@ const TIMEOUT_MS = 10 * SECOND;
 const IDLE_MS = 60 * SECOND;
 const MAX_REPLY_MIB = 8;
 
+export interface EndpointRequest {
+  /** Appended to the URL's own, and already encoded. */
+  path?: string;
+  query?: Record<string, string | undefined>;
+  headers: http.OutgoingHttpHeaders;
+  /** Makes it a POST. */
+  body?: object;
+}
+
 /**
  * Kept-alive HTTP connections to one backend, with failures put into words. A reply's text never goes into
  * a message, and a redirect is never followed: it could lead credentials anywhere.
@@ -20,24 +29,20 @@ export class Endpoint {
   constructor(
     url: string,
     private readonly mayDial: AddressGuard,
-    caBundle?: string,
+    caBundles: readonly (string | undefined)[],
   ) {
     if (!URL.canParse(url))
       throw new SyncFailure('InvalidData', "its URL is not valid; correct the backend's spec");
     this.#url = new URL(url);
     const options = { keepAlive: true, timeout: IDLE_MS, lookup: guardedLookup(mayDial) };
+    const ca = caBundles.flatMap((bundle) => (bundle === undefined ? [] : certificatesIn(bundle)));
     this.#agent =
       this.#url.protocol === 'https:'
-        ? new https.Agent({ ...options, ca: caBundle && certificatesIn(caBundle) })
+        ? new https.Agent({ ...options, ca: ca.length > 0 ? ca : undefined })
         : new http.Agent(options);
   }
 
-  /** `path` is appended to the URL's own, and must be encoded. */
-  async get(
-    path: string,
-    query: Record<string, string | undefined>,
-    headers: http.OutgoingHttpHeaders,
-  ): Promise<HttpReply> {
+  async send({ path, query = {}, headers, body }: EndpointRequest): Promise<HttpReply> {
     const url = new URL(this.#url);
     if (path) url.pathname = url.pathname.replace(/\/*$/, '') + path;
     const parameters = Object.entries(query).flatMap(([name, value]) =>
@@ -50,6 +55,8 @@ export class Endpoint {
       if (isIP(host) && !this.mayDial(host)) throw new TransportError(ADDRESS_REFUSED);
       const response = await openHttp(url, {
         agent: this.#agent,
+        method: body ? 'POST' : 'GET',
+        body: body && JSON.stringify(body),
         headers: { accept: 'application/json', 'user-agent': 'freshet', ...headers },
         deadlineMs: TIMEOUT_MS,
       });
@@ -65,7 +72,7 @@ function certificatesIn(caBundle: string): string {
     text?.includes('BEGIN CERTIFICATE'),
   );
   if (!pem)
-    throw new SyncFailure('InvalidData', 'its caBundle holds no certificate; give PEM, or PEM in base64');
+    throw new SyncFailure('InvalidData', 'its CA bundle holds no certificate; give PEM, or PEM in base64');
   return pem;
 }
 
@@ -86,7 +93,10 @@ function transportFailure({ code }: TransportError, host: string): SyncFailure {
 }
 
 /** The JSON object of a 200 reply. Any other reply is a failure, classed by its remedy. */
-export function objectIn(reply: HttpReply, remedies: { notFound: string; denied: string }): Json {
+export function objectIn(
+  reply: HttpReply,
+  remedies = { notFound: 'check its URL', denied: 'check its credentials' },
+): Json {
   const { status } = reply;
   if (status === 404) throw new SyncFailure('SourceNotFound', `not found; ${remedies.notFound}`);
   if (status === 401 || status === 403)
@@ -115,7 +125,7 @@ export function tokenIn(credential: Buffer | undefined): string {
   if (!/^[\x20-\x7e]+$/.test(token)) {
     throw new SyncFailure(
       'InvalidData',
-      'its token is empty, or is not one line of ASCII; correct its Secret',
+      'its credential is empty, or is not one line of ASCII; correct its Secret',
     );
   }
   return token;

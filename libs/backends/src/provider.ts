@@ -6,12 +6,17 @@ import type { Value } from './value.ts';
 export interface ProviderContext {
   /** The value behind each of the references in its settings. */
   credentials: ReadonlyMap<SecretKeyRef, Buffer>;
+  /** The service account that its settings name, if any. */
+  serviceAccount?: ObjectRef & { requestToken(): Promise<string> };
   mayDial: AddressGuard;
 }
 
 export interface ReadRequest {
   key: string;
   version?: string;
+  params?: object;
+  /** What the last reading of this key asked to be told. */
+  memo?: string;
   /** The SecretSync that is asking. */
   reader: ObjectRef;
 }
@@ -21,6 +26,10 @@ export interface Reading {
   expiresAt?: number;
   refreshAt?: number;
   ids?: string[];
+  /** Each read issues a new credential, so polling would only pile them up. */
+  issued?: boolean;
+  /** It is kept in the status, so it must say nothing about the value. */
+  memo?: string;
 }
 
 /** The connection to one backend object. Whatever goes wrong is thrown as a SyncFailure. */

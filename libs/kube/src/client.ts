@@ -78,6 +78,14 @@ export class KubeClient {
     });
   }
 
+  /** A JSON merge patch. With a resourceVersion in it, it fails with 409 unless that is still current. */
+  patch<T extends KubeObject>(resource: Resource<T>, object: Named, body: object): Promise<T> {
+    return this.call('PATCH', pathOf(resource, object), {
+      contentType: 'application/merge-patch+json',
+      body,
+    });
+  }
+
   /** Deletes exactly this version of the object, or fails with 409. */
   async delete(resource: Resource, { metadata }: KubeObject): Promise<void> {
     const preconditions = { uid: metadata.uid, resourceVersion: metadata.resourceVersion };

@@ -20,6 +20,7 @@ export interface Lease extends KubeObject {
 
 export const SECRETS: Resource<Secret> = { apiVersion: 'v1', plural: 'secrets' };
 export const NAMESPACES: Resource = { apiVersion: 'v1', plural: 'namespaces' };
+export const SERVICE_ACCOUNTS: Resource = { apiVersion: 'v1', plural: 'serviceaccounts' };
 export const EVENTS: Resource = { apiVersion: 'v1', plural: 'events' };
 export const LEASES: Resource<Lease> = { apiVersion: 'coordination.k8s.io/v1', plural: 'leases' };
 export const SECRET_SYNCS: Resource<SecretSync> = { apiVersion: API_VERSION, plural: 'secretsyncs' };

@@ -4,6 +4,7 @@ import { type CloudEvent, keyOf, type ObjectEventData, printable, type RequeueTa
 const COLOURS: Record<string, Parameters<typeof styleText>[0]> = {
   changed: 'green',
   failed: 'red',
+  expired: 'red',
   rejected: 'red',
   deleted: 'yellow',
   matched: 'cyan',
@@ -34,17 +35,21 @@ function detailsOf(event: CloudEvent): string {
   if (event.type === 'dev.freshet.matched')
     return `${describeTarget(event.data)}: ${event.data.count} matched`;
   if (event.type === 'dev.freshet.rejected') return `request ${event.data.requestId}: ${event.data.message}`;
-  return objectDetails(event.data, event.type === 'dev.freshet.failed');
+  return objectDetails(
+    event.data,
+    event.type === 'dev.freshet.failed' || event.type === 'dev.freshet.expired',
+  );
 }
 
 function objectDetails(data: ObjectEventData, isFailure: boolean): string {
-  const { trigger, changedKeys = [], nextSync, reason, message } = data;
+  const { trigger, changedKeys = [], nextSync, expiresAt, reason, message } = data;
   const parts = [
     keyOf(data),
     isFailure && `${reason}: ${message}`,
     changedKeys.length > 0 && `keys=${changedKeys.join(',')}`,
     trigger && `trigger=${trigger}`,
     nextSync && `next=${clockTime(nextSync)}`,
+    expiresAt && `expires=${clockTime(expiresAt)}`,
   ];
   return parts.filter(Boolean).join('  ');
 }

@@ -4,14 +4,27 @@ import { decide } from './decide.ts';
 const NOW = Date.UTC(2027, 0, 5);
 const HOUR = 3_600_000;
 
-function decision({ lane = 'changed', hints, internal, reason = 'Synced', suspend, annotations, ...rest }) {
-  const status = { conditions: [{ type: 'Ready', reason }], internal: { attempt: NOW - HOUR, ...internal } };
+function decision({
+  lane = 'changed',
+  hints,
+  internal,
+  reason = 'Synced',
+  suspend,
+  annotations,
+  expiresAt,
+  ...rest
+}) {
+  const status = {
+    expiresAt,
+    conditions: [{ type: 'Ready', reason }],
+    internal: { attempt: NOW - HOUR, ...internal },
+  };
   return decide({
     sync: { metadata: { annotations }, spec: { suspend }, status },
     work: { lane, ...hints },
     workId: { seq: 10, time: NOW },
     changes: [],
-    sourcesGiveTheSame: () => false,
+    sourcesGiveTheSame: false,
     now: NOW,
     ...rest,
   });
@@ -21,7 +34,6 @@ const sync = (trigger) => ({ action: 'sync', trigger });
 const wait = (ms) => ({ action: 'wait', ms });
 const [nothing, note] = [{ action: 'nothing' }, { action: 'note' }];
 const requeueAt = (time) => ({ 'freshet.dev/requeue-at': new Date(time).toISOString() });
-const same = () => true;
 
 test.for([
   ['a nudge with no change', {}, nothing],
@@ -61,11 +73,18 @@ test.for([
   ],
   ['a requeue-at before the last read', { annotations: requeueAt(NOW - 2 * HOUR) }, nothing],
   ['a source with new values', { changes: ['source'] }, sync('source')],
-  ['a source with new labels', { changes: ['source'], sourcesGiveTheSame: same }, note],
+  ['a source with new labels', { changes: ['source'], sourcesGiveTheSame: true }, note],
   [
     'a source that is back as it was',
-    { changes: ['source'], sourcesGiveTheSame: same, reason: 'SourceNotFound' },
+    { changes: ['source'], sourcesGiveTheSame: true, reason: 'SourceNotFound' },
     sync('source'),
+  ],
+  ['an expiry', { lane: 'due', expiresAt: new Date(NOW).toISOString() }, note],
+  ['an expiry while suspended', { lane: 'due', suspend: true, expiresAt: new Date(NOW).toISOString() }, note],
+  [
+    'a restart that is owed',
+    { lane: 'due', internal: { owedRestart: { revision: 'r', at: NOW, tries: 1 } } },
+    note,
   ],
   ['a suspension', { suspend: true, changes: ['spec'] }, { action: 'suspend' }],
   ['a request while suspended', { suspend: true, lane: 'requested' }, nothing],

@@ -1,5 +1,4 @@
 import {
-  ANNOTATIONS,
   bookkeepingOf,
   type Change,
   isFailing,
@@ -9,7 +8,7 @@ import {
   type WorkId,
 } from '@freshet/api';
 import type { Work } from '@freshet/bus';
-import { MIN_GAP_BETWEEN_READS, nextSyncAt } from './schedule.ts';
+import { MIN_GAP_BETWEEN_READS, nextChoreAt, nextSyncAt } from './schedule.ts';
 
 /** A timer that fires this much too early, as with a skewed clock, waits. One that is earlier still is stale. */
 const MAX_EARLINESS = MINUTE;
@@ -20,7 +19,7 @@ export interface Situation {
   workId: WorkId;
   changes: readonly Change[];
   /** Whether the Secret sources are known to give what they gave at the last sync. */
-  sourcesGiveTheSame(): boolean;
+  sourcesGiveTheSame: boolean;
   now: number;
 }
 
@@ -34,14 +33,14 @@ export type Decision =
 
 type Check = (situation: Situation) => Decision | undefined;
 
-const suspended: Check = ({ sync, changes }) =>
-  sync.spec.suspend ? { action: changes.length > 0 ? 'suspend' : 'nothing' } : undefined;
+const newlySuspended: Check = ({ sync, changes }) =>
+  sync.spec.suspend && changes.length > 0 ? { action: 'suspend' } : undefined;
 
 const requested: Check = ({ sync, work, workId, now }) => {
   const { served, attempt = 0 } = bookkeepingOf(sync.status);
   // The time as well, because a stream that was recreated counts from 1 again.
   const isServed = served && workId.seq <= served.seq && workId.time <= served.time;
-  if (work.lane !== 'requested' || isServed) return undefined;
+  if (work.lane !== 'requested' || isServed || sync.spec.suspend) return undefined;
   const burstEnds = work.burst && attempt <= now ? attempt + MIN_GAP_BETWEEN_READS : 0;
   const ms = Math.max(work.notBefore ?? 0, burstEnds) - now;
   return ms > 0 ? { action: 'wait', ms } : { action: 'sync', trigger: 'request' };
@@ -50,28 +49,28 @@ const requested: Check = ({ sync, work, workId, now }) => {
 const changed: Check = (situation) => {
   const isReason = (change: Change): change is Exclude<Change, 'reschedule'> =>
     change !== 'reschedule' &&
-    (change !== 'source' || isFailing(situation.sync.status) || !situation.sourcesGiveTheSame());
+    (change !== 'source' || isFailing(situation.sync.status) || !situation.sourcesGiveTheSame);
   const trigger = situation.changes.find(isReason);
   return trigger && { action: 'sync', trigger };
 };
 
 const due: Check = ({ sync, now }) =>
-  dueAt(sync) <= now ? { action: 'sync', trigger: isFailing(sync.status) ? 'retry' : 'schedule' } : undefined;
+  nextSyncAt(sync) <= now
+    ? { action: 'sync', trigger: isFailing(sync.status) ? 'retry' : 'schedule' }
+    : undefined;
+
+const chore: Check = ({ sync, now }) => (nextChoreAt(sync) <= now ? { action: 'note' } : undefined);
 
 const early: Check = ({ sync, work, now }) => {
-  const ms = dueAt(sync) - now;
+  const ms = Math.min(nextSyncAt(sync), nextChoreAt(sync)) - now;
   return work.lane === 'due' && ms <= MAX_EARLINESS ? { action: 'wait', ms } : undefined;
 };
 
 const outdated: Check = ({ changes }) => (changes.length > 0 ? { action: 'note' } : undefined);
 
-function dueAt({ metadata, status }: SecretSync): number {
-  return nextSyncAt(bookkeepingOf(status), metadata.annotations?.[ANNOTATIONS.requeueAt]) ?? Infinity;
-}
-
 /** The first check that hits decides. No path to a read exists outside this list. */
 export function decide(situation: Situation): Decision {
-  for (const check of [suspended, requested, changed, due, early, outdated]) {
+  for (const check of [newlySuspended, requested, changed, due, chore, early, outdated]) {
     const decision = check(situation);
     if (decision) return decision;
   }

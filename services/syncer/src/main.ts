@@ -17,7 +17,7 @@ export async function start(service: Service, values: SettingValues<typeof setti
   const reconciler = new Reconciler({
     kube,
     locks: await Locks.open(bus),
-    providers: new Providers(values.backendAllowCidrs, metrics),
+    providers: new Providers(kube, values.backendAllowCidrs, metrics),
     reporter: new Reporter(bus, kube, service.log, metrics),
   });
 

@@ -3,7 +3,16 @@ import type { Deadlines } from './schedule.ts';
 import type { Written } from './target/write.ts';
 
 export type Outcome =
-  | { result: 'synced'; written: Written; deadlines: Deadlines; ids: string[] }
+  | {
+      result: 'synced';
+      written: Written;
+      expiresAt: number | undefined;
+      deadlines: Deadlines;
+      ids: string[];
+      memos: Record<string, string> | undefined;
+      /** About input that was ignored. */
+      warnings: string[];
+    }
   | { result: 'failed'; failure: SyncFailure };
 
 /** One try at a sync: why it was made, on what, and what came of it. It holds no values. */

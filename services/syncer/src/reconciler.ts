@@ -15,6 +15,7 @@ import { backoff } from '@freshet/runtime';
 import { decide } from './decide.ts';
 import type { Attempt } from './outcome.ts';
 import { PATIENCE_AFTER_READ_MS, type Reporter } from './reporter.ts';
+import { changedRevision, type RestartResult, restartWorkloads } from './restart.ts';
 import { Snapshot } from './snapshot.ts';
 import type { Providers } from './sources/providers.ts';
 import { statusAfterAttempt, statusAfterNote, statusWhenSuspended } from './status.ts';
@@ -61,12 +62,13 @@ export class Reconciler {
       work.ring ?? bookkeepingOf(sync.status).seen?.ring,
     );
     const inputs = inputVersions(sync, snapshot);
+    const changes = changesSinceStatus(sync, inputs);
     const decision = decide({
       sync,
       work,
       workId,
-      changes: changesSinceStatus(sync, inputs),
-      sourcesGiveTheSame: () => sourcesGiveTheSame(snapshot),
+      changes,
+      sourcesGiveTheSame: changes.includes('source') && (await sourcesGiveTheSame(snapshot)),
       now: Date.now(),
     });
 
@@ -77,14 +79,16 @@ export class Reconciler {
         return { againInMs: decision.ms };
       case 'suspend':
         return this.#settle(sync, statusWhenSuspended(sync, Date.now()));
-      case 'note':
-        return this.#settle(sync, statusAfterNote(sync, inputs));
+      case 'note': {
+        const restart = await this.#restart(sync, undefined);
+        return this.#settle(sync, statusAfterNote(sync, inputs, restart, Date.now()));
+      }
       case 'sync':
         return this.#sync(snapshot, lock, { trigger: decision.trigger, workId, inputs });
     }
   }
 
-  // The order is Secret, event, status, acknowledgement: a crash at any point repeats the rest and loses none.
+  // The order is Secret, restart, event, status, acknowledgement: a crash at any point repeats the rest and loses none.
   async #sync(
     snapshot: Snapshot,
     lock: Lock,
@@ -96,13 +100,20 @@ export class Reconciler {
     if (outcome === 'overtaken') return LOOK_AGAIN;
 
     const attempt: Attempt = { ...cause, began, ended: Date.now(), outcome };
-    const status = statusAfterAttempt(snapshot.sync, attempt);
+    const restart = await this.#restart(snapshot.sync, changedRevision(snapshot, outcome));
+    const status = statusAfterAttempt(snapshot.sync, attempt, restart);
     await reporter.attempted(snapshot.sync, attempt, status);
     return this.#settle(snapshot.sync, status);
   }
 
+  async #restart(sync: SecretSync, changed: string | undefined): Promise<RestartResult | undefined> {
+    const revision = changed ?? bookkeepingOf(sync.status).owedRestart?.revision;
+    if (!revision || !sync.spec.restart?.length || sync.spec.suspend) return undefined;
+    return restartWorkloads(this.#reads, sync, revision);
+  }
+
   async #settle(sync: SecretSync, status: SecretSyncStatus): Promise<Disposition> {
-    await this.collaborators.reporter.checkRequeueAt(sync, status);
+    await this.collaborators.reporter.transitions(sync, status);
     return (await storeStatus(this.#writes, sync, status)) ? 'done' : LOOK_AGAIN;
   }
 }

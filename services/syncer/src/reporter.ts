@@ -3,6 +3,7 @@ import {
   ANNOTATIONS,
   API_VERSION,
   bookkeepingOf,
+  conditionOf,
   formatTime,
   keyOf,
   MINUTE,
@@ -37,26 +38,13 @@ export class Reporter {
     { trigger, began, outcome }: Attempt,
     status: SecretSyncStatus,
   ): Promise<void> {
-    const { namespace, name, uid } = sync.metadata;
-    const { lastSync, nextSync, expiresAt } = status;
     const { reason = '', message = '' } = readyOf(status) ?? {};
     const written = outcome.result === 'synced' ? outcome.written : undefined;
     const what = !written ? 'failed' : written.changedKeys ? 'changed' : 'unchanged';
     const changedKeys = written?.changedKeys ?? [];
-    const data: ObjectEventData = {
-      kind: 'SecretSync',
-      namespace,
-      name,
-      trigger,
-      changedKeys,
-      lastSync,
-      nextSync,
-      expiresAt,
-      reason,
-      message,
-    };
+    const data = { ...eventDataOf(sync, status), trigger, changedKeys, reason, message };
     // A change that is reported again after a crash has the same id.
-    const id = written?.changedKeys && `${uid}-${written.revision}`;
+    const id = written?.changedKeys && `${sync.metadata.uid}-${written.revision}`;
     await this.bus.emit({ what, data }, { id, patienceMs: PATIENCE_AFTER_READ_MS });
 
     const before = readyOf(sync.status);
@@ -78,13 +66,38 @@ export class Reporter {
     this.metrics.syncSeconds.observe((Date.now() - began) / SECOND);
     const level = ({ changed: 'info', unchanged: 'debug', failed: 'warn' } as const)[what];
     this.log[level](
-      { object: keyOf(sync.metadata), trigger, reason, changedKeys, nextSync },
+      { object: keyOf(sync.metadata), trigger, reason, changedKeys, nextSync: status.nextSync },
       written ? what : message,
     );
   }
 
-  /** A requeue-at annotation that cannot be read is rejected like a message, once, and the syncs go on. */
-  async checkRequeueAt(sync: SecretSync, status: SecretSyncStatus): Promise<void> {
+  /** Reports what is new in a status, whether or not a sync led to it. */
+  async transitions(sync: SecretSync, status: SecretSyncStatus): Promise<void> {
+    await this.#reportExpiry(sync, status);
+    await this.#reportBadRequeueAt(sync, status);
+    const restarted = conditionOf(status, 'Restarted');
+    if (
+      restarted?.status === 'False' &&
+      restarted.message !== conditionOf(sync.status, 'Restarted')?.message
+    ) {
+      this.#warn(sync, restarted.reason, restarted.message);
+    }
+  }
+
+  async #reportExpiry(sync: SecretSync, status: SecretSyncStatus): Promise<void> {
+    const expired = conditionOf(status, 'Expired');
+    if (expired?.status !== 'True' || conditionOf(sync.status, 'Expired')?.status === 'True') return;
+    const { reason, message } = expired;
+    const id = `${sync.metadata.uid}-expired-${Date.parse(status.expiresAt ?? '')}`;
+    await this.bus.emit(
+      { what: 'expired', data: { ...eventDataOf(sync, status), reason, message } },
+      { id, patienceMs: PATIENCE_AFTER_READ_MS },
+    );
+    this.#warn(sync, reason, message);
+  }
+
+  // An annotation that cannot be read is rejected like a message, once, and the syncs go on.
+  async #reportBadRequeueAt(sync: SecretSync, status: SecretSyncStatus): Promise<void> {
     const { requeueAt } = bookkeepingOf(status);
     if (!requeueAt || requeueAt === bookkeepingOf(sync.status).requeueAt) return;
     const time = parseTime(requeueAt);
@@ -92,7 +105,12 @@ export class Reporter {
     const message = `${ANNOTATIONS.requeueAt} on ${keyOf(sync.metadata)}: ${time.problem}`;
     const data = { requestId: `${sync.metadata.uid}-${sync.metadata.resourceVersion}`, message };
     await this.bus.emit({ what: 'rejected', data }, { patienceMs: PATIENCE_AFTER_READ_MS });
-    this.#record(sync, 'Warning', 'InvalidAnnotation', message);
+    this.#warn(sync, 'InvalidAnnotation', message);
+  }
+
+  #warn(sync: SecretSync, reason: string, message: string): void {
+    this.log.warn({ object: keyOf(sync.metadata), reason }, message);
+    this.#record(sync, 'Warning', reason, message);
   }
 
   // Kubernetes Events are a courtesy by their own contract, so nothing waits for one.
@@ -114,4 +132,11 @@ export class Reporter {
       })
       .catch((error: unknown) => this.log.warn({ error, object: keyOf(metadata) }, 'cannot record an Event'));
   }
+}
+
+function eventDataOf(
+  { metadata: { namespace, name } }: SecretSync,
+  { lastSync, nextSync, expiresAt }: SecretSyncStatus,
+): ObjectEventData {
+  return { kind: 'SecretSync', namespace, name, lastSync, nextSync, expiresAt };
 }

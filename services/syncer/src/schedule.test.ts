@@ -53,5 +53,7 @@ test.for([
 });
 
 test('a scheduled read is never sooner than a second after the last', () => {
-  expect(nextSyncAt({ attempt: NOW, planned: NOW + 1 }, undefined)).toBe(NOW + SECOND);
+  expect(
+    nextSyncAt({ metadata: {}, spec: {}, status: { internal: { attempt: NOW, planned: NOW + 1 } } }),
+  ).toBe(NOW + SECOND);
 });

@@ -1,7 +1,11 @@
 import { createHash } from 'node:crypto';
 import {
   type Backend,
-  type Bookkeeping,
+  ANNOTATIONS,
+  bookkeepingOf,
+  conditionOf,
+  expiryOf,
+  type SecretSync,
   DAY,
   earliest,
   type FailureReason,
@@ -89,12 +93,22 @@ export function planAfterFailure(
   return { planned: ended + wait, backoffs };
 }
 
-/** The planned time, or the requeue-at annotation's if that is sooner and has not had its read. */
-export function nextSyncAt(
-  { planned, attempt = 0 }: Bookkeeping,
-  requeueAt: string | undefined,
-): number | undefined {
-  const asked = requeueAt ? parseTime(requeueAt) : undefined;
-  const next = earliest([planned, asked?.ok && asked.value > attempt ? asked.value : undefined]);
-  return next === undefined ? undefined : Math.max(next, attempt + MIN_GAP_BETWEEN_READS);
+export function restartRetryAt(uid: string, tries: number, now: number): number {
+  return now + backoffMs(uid, tries, MAX_BACKOFF);
+}
+
+/** The planned read, or the requeue-at annotation's if that is sooner and has not had its read. Infinity for none. */
+export function nextSyncAt({ metadata, spec, status }: SecretSync): number {
+  if (spec.suspend) return Infinity;
+  const { planned = Infinity, attempt = 0 } = bookkeepingOf(status);
+  const asked = parseTime(metadata.annotations?.[ANNOTATIONS.requeueAt] ?? '');
+  const next = Math.min(planned, asked.ok && asked.value > attempt ? asked.value : Infinity);
+  return Math.max(next, attempt + MIN_GAP_BETWEEN_READS);
+}
+
+/** When something is due that needs no read: reporting the expiry, or trying a restart again. */
+export function nextChoreAt({ spec, status }: SecretSync): number {
+  const expiry = conditionOf(status, 'Expired')?.status === 'True' ? undefined : expiryOf(status);
+  const restart = spec.suspend ? undefined : bookkeepingOf(status).owedRestart?.at;
+  return earliest([expiry, restart]) ?? Infinity;
 }

@@ -1,81 +1,97 @@
+/** Every status that Freshet writes comes from this file. */
 import {
   ANNOTATIONS,
   type Bookkeeping,
   bookkeepingOf,
-  type Condition,
-  earliest,
   formatTime,
   type InputVersions,
-  readyOf,
-  type Reason,
   type SecretSync,
   type SecretSyncStatus,
 } from '@freshet/api';
+import { conditionsOf, type Findings } from './conditions.ts';
 import type { Attempt } from './outcome.ts';
-import { nextSyncAt, planAfterFailure, planAfterSuccess } from './schedule.ts';
+import type { RestartResult } from './restart.ts';
+import { nextChoreAt, nextSyncAt, planAfterFailure, planAfterSuccess, restartRetryAt } from './schedule.ts';
 
-const MAX_MESSAGE_LENGTH = 2048;
-
-/** Every status that Freshet writes comes from this file. */
-export function statusAfterAttempt(sync: SecretSync, attempt: Attempt): SecretSyncStatus {
+export function statusAfterAttempt(
+  sync: SecretSync,
+  attempt: Attempt,
+  restart: RestartResult | undefined,
+): SecretSyncStatus {
   const { trigger, workId, inputs, began, ended, outcome } = attempt;
   const { metadata, status } = sync;
   const before = bookkeepingOf(status);
   const timing = { uid: metadata.uid, began, ended, backoffs: backoffsAfter(attempt, before) };
   const book: Bookkeeping = {
+    ...lasting(before),
     attempt: began,
     served: trigger === 'request' ? workId : before.served,
-    written: before.written,
   };
   const attempted: SecretSyncStatus = {
     ...status,
-    observedGeneration: metadata.generation,
     lastHandledRequeue: metadata.annotations?.[ANNOTATIONS.requeue] || status?.lastHandledRequeue,
   };
 
   if (outcome.result === 'failed') {
     const { reason, message } = outcome.failure;
-    const failed = { ...attempted, conditions: [ready(sync, reason, message, ended)] };
-    return scheduled(sync, failed, { ...book, ...planAfterFailure(timing, outcome.failure), seen: inputs });
+    const seen = { ...inputs, obstacle: reason === 'TargetConflict' ? inputs.obstacle : undefined };
+    const plan = planAfterFailure(timing, outcome.failure);
+    return settled(
+      sync,
+      attempted,
+      { ...book, ...plan, seen },
+      { ready: { reason, message }, restart },
+      ended,
+    );
   }
 
-  const { written, deadlines, ids } = outcome;
+  const { written, deadlines, expiresAt, ids, memos, warnings } = outcome;
+  const { name, revision, mergedKeys } = written;
   const synced: SecretSyncStatus = {
     ...attempted,
     lastSync: formatTime(began),
     lastChange: written.changedKeys ? formatTime(ended) : status?.lastChange,
-    expiresAt: optionalTime(earliest(deadlines.expiresAt)),
+    expiresAt: optionalTime(expiresAt),
     ids: ids.length > 0 ? ids : undefined,
-    conditions: [ready(sync, 'Synced', `Secret ${written.name} is up to date`, ended)],
   };
-  return scheduled(sync, synced, {
+  const newBook: Bookkeeping = {
     ...book,
     ...planAfterSuccess(timing, deadlines),
-    seen: { ...inputs, credentials: undefined, target: written.version },
-    written: { name: written.name, revision: written.revision },
+    seen: { ...inputs, credentials: undefined, obstacle: undefined, target: written.version },
+    written: { name, revision, mergedKeys },
+    memos,
     idsSince: ids.some((id) => !status?.ids?.includes(id)) ? workId.time : undefined,
-  });
+  };
+  const message = [`Secret ${name} is up to date`, ...warnings].join('. ');
+  return settled(sync, synced, newBook, { ready: { reason: 'Synced', message }, restart }, ended);
 }
 
-/** After a change that needs no read: a new requeue-at, or a source Secret whose values are the same. */
-export function statusAfterNote(sync: SecretSync, inputs: InputVersions): SecretSyncStatus {
+/** After what needs no read: an expiry, a restart tried again, a new requeue-at, or a source with the same values. */
+export function statusAfterNote(
+  sync: SecretSync,
+  inputs: InputVersions,
+  restart: RestartResult | undefined,
+  now: number,
+): SecretSyncStatus {
   const book = bookkeepingOf(sync.status);
-  return scheduled(
-    sync,
-    { ...sync.status },
-    { ...book, seen: book.seen && { ...book.seen, secrets: inputs.secrets } },
-  );
+  const seen = book.seen && { ...book.seen, secrets: inputs.secrets };
+  return settled(sync, { ...sync.status }, { ...book, seen }, { restart }, now);
 }
 
 export function statusWhenSuspended(sync: SecretSync, now: number): SecretSyncStatus {
-  const { served, written } = bookkeepingOf(sync.status);
-  return {
-    ...sync.status,
-    observedGeneration: sync.metadata.generation,
-    nextSync: undefined,
-    conditions: [ready(sync, 'Suspended', 'Nothing is read or written; unset spec.suspend to resume', now)],
-    internal: { served, written } satisfies Bookkeeping,
-  };
+  const message = 'Nothing is read or written; unset spec.suspend to resume';
+  return settled(
+    sync,
+    { ...sync.status },
+    lasting(bookkeepingOf(sync.status)),
+    { ready: { reason: 'Suspended', message } },
+    now,
+  );
+}
+
+/** What holds until something replaces it, whatever becomes of an attempt. */
+function lasting({ served, written, owedRestart, memos }: Bookkeeping): Bookkeeping {
+  return { served, written, owedRestart, memos };
 }
 
 // Only waiting in vain lengthens the wait: a burst of requests during an outage must not delay the recovery.
@@ -84,22 +100,33 @@ function backoffsAfter({ trigger }: Attempt, { backoffs = 0 }: Bookkeeping): num
   return trigger === 'spec' ? 1 : Math.max(backoffs, 1);
 }
 
-function scheduled({ metadata }: SecretSync, status: SecretSyncStatus, book: Bookkeeping): SecretSyncStatus {
-  const requeueAt = metadata.annotations?.[ANNOTATIONS.requeueAt];
-  return { ...status, nextSync: optionalTime(nextSyncAt(book, requeueAt)), internal: { ...book, requeueAt } };
-}
-
-function ready(sync: SecretSync, reason: Reason, message: string, now: number): Condition {
-  const status = reason === 'Synced' ? 'True' : 'False';
-  const before = readyOf(sync.status);
-  return {
-    type: 'Ready',
-    status,
-    reason,
-    message: message.slice(0, MAX_MESSAGE_LENGTH),
-    observedGeneration: sync.metadata.generation,
-    lastTransitionTime: before?.status === status ? before.lastTransitionTime : formatTime(now),
+function settled(
+  sync: SecretSync,
+  facts: SecretSyncStatus,
+  book: Bookkeeping,
+  findings: Findings,
+  now: number,
+): SecretSyncStatus {
+  const { generation, annotations, uid } = sync.metadata;
+  const { restart } = findings;
+  const tries = (book.owedRestart?.tries ?? 0) + 1;
+  const stillOwed = restart?.failed.length
+    ? { revision: restart.revision, tries, at: restartRetryAt(uid, tries, now) }
+    : undefined;
+  const internal: Bookkeeping = {
+    ...book,
+    owedRestart: restart || !sync.spec.restart?.length ? stillOwed : book.owedRestart,
+    requeueAt: annotations?.[ANNOTATIONS.requeueAt],
   };
+  const status = {
+    ...facts,
+    observedGeneration: generation,
+    conditions: conditionsOf(sync, facts, findings, now),
+    internal,
+  };
+  const after = { ...sync, status };
+  const next = Math.min(nextSyncAt(after), nextChoreAt(after));
+  return { ...status, nextSync: optionalTime(Number.isFinite(next) ? next : undefined) };
 }
 
 function optionalTime(time: number | undefined): string | undefined {

@@ -2,13 +2,14 @@ import { ANNOTATIONS, backendsOf, SyncFailure } from '@freshet/api';
 import type { Lock } from '@freshet/bus';
 import type { KubeClient } from '@freshet/kube';
 import type { Outcome } from './outcome.ts';
-import { intervalOf } from './schedule.ts';
+import { type Deadlines, intervalOf } from './schedule.ts';
 import type { Snapshot } from './snapshot.ts';
 import type { Providers } from './sources/providers.ts';
-import { readSecretSources, readSources } from './sources/read.ts';
-import { checkOwnership, ownedData } from './target/ownership.ts';
+import { type Contribution, readSecretSources, readSources } from './sources/read.ts';
+import { checkOwnership, ownedData, stampName } from './target/ownership.ts';
 import { render } from './target/render.ts';
 import { sealOf } from './target/seal.ts';
+import { shaperFor } from './target/templates.ts';
 import { removeFormerTarget, writeTarget } from './target/write.ts';
 
 export interface SyncTools {
@@ -29,23 +30,25 @@ export async function runSync(
   try {
     checkNoRing(snapshot.ring());
     checkOwnership(sync, target);
+    const shape = await shaperFor(sync);
     const sources = await readSources(snapshot, providers);
-    const content = render(sync, sources);
+    const content = render(sync, sources, shape);
 
     const written = lock.held ? await writeTarget(kube, sync, target, content) : 'overtaken';
     if (written === 'overtaken') return written;
     await removeFormerTarget(kube, sync);
 
-    const backends = backendsOf(sync).flatMap((ref) => snapshot.backend(ref) ?? []);
+    const memos = sources.flatMap(({ identity, memo }) =>
+      identity && memo ? [[identity, memo] as const] : [],
+    );
     return {
       result: 'synced',
       written,
+      expiresAt: content.expiresAt,
+      warnings: content.warnings,
+      deadlines: deadlinesOf(snapshot, sources),
       ids: [...new Set(sources.flatMap(({ ids }) => ids ?? []))],
-      deadlines: {
-        interval: intervalOf(sync.spec, backends),
-        refreshAt: sources.flatMap(({ refreshAt }) => refreshAt ?? []),
-        expiresAt: sources.flatMap(({ expiresAt }) => expiresAt ?? []),
-      },
+      memos: memos.length > 0 ? Object.fromEntries(memos) : undefined,
     };
   } catch (error) {
     if (error instanceof SyncFailure) return { result: 'failed', failure: error };
@@ -62,13 +65,25 @@ function checkNoRing(ring: readonly string[] | undefined): void {
   );
 }
 
+// A Secret source's expiry is no deadline: reading it again cannot renew it, and its renewal will be seen.
+function deadlinesOf(snapshot: Snapshot, sources: readonly Contribution[]): Deadlines {
+  const fetched = sources.filter(({ source }) => !source.secret);
+  const isLeased = fetched.some(({ issued, expiresAt }) => issued && expiresAt !== undefined);
+  const backends = isLeased ? [] : backendsOf(snapshot.sync).flatMap((ref) => snapshot.backend(ref) ?? []);
+  return {
+    interval: intervalOf(snapshot.sync.spec, backends),
+    refreshAt: fetched.flatMap(({ refreshAt }) => refreshAt ?? []),
+    expiresAt: fetched.flatMap(({ expiresAt }) => expiresAt ?? []),
+  };
+}
+
 /** Tells a label edit on a source Secret from a change of its values, where the difference is a backend read. */
-export function sourcesGiveTheSame(snapshot: Snapshot): boolean {
+export async function sourcesGiveTheSame(snapshot: Snapshot): Promise<boolean> {
   const { sync, target } = snapshot;
-  const seal = target?.metadata.annotations?.[ANNOTATIONS.sourcesSeal];
+  const seal = target?.metadata.annotations?.[stampName(sync, ANNOTATIONS.sourcesSeal)];
   if (!target || !seal) return false;
   try {
-    return seal === sealOf(sync, readSecretSources(snapshot), ownedData(sync, target));
+    return seal === sealOf(sync, await readSecretSources(snapshot), ownedData(sync, target));
   } catch (error) {
     if (error instanceof SyncFailure) return false;
     throw error;

@@ -1,4 +1,4 @@
-import { readyOf } from '@freshet/api';
+import { expiryOf, readyOf, SECOND } from '@freshet/api';
 import type { Election } from '@freshet/kube';
 import { Counter, Gauge, type Registry } from '@freshet/runtime';
 import type { Catalog } from './catalog.ts';
@@ -49,6 +49,22 @@ export function observeState(registry: Registry, catalog: Catalog, election: Ele
         for (const { metadata, status } of catalog.all()) {
           const isCurrent = status?.observedGeneration === metadata.generation;
           this.inc({ reason: (isCurrent && readyOf(status)?.reason) || 'Pending' });
+        }
+      },
+    }),
+    new Gauge({
+      name: 'freshet_secretsync_expires_in_seconds',
+      help: 'Time left until status.expiresAt, for each SecretSync that has one. Negative once it has expired.',
+      labelNames: ['namespace', 'name'],
+      registers,
+      collect(): void {
+        this.reset();
+        for (const {
+          metadata: { namespace, name },
+          status,
+        } of catalog.all()) {
+          const expiry = expiryOf(status);
+          if (expiry !== undefined) this.set({ namespace, name }, (expiry - Date.now()) / SECOND);
         }
       },
     }),

@@ -3,6 +3,6 @@ import { nextSyncOf, SECOND, type SecretSync } from '@freshet/api';
 /** How long a timer and its sync are given before the sweep stands in. */
 const GRACE_MS = 3 * SECOND;
 
-export function isOverdue({ metadata, spec, status }: SecretSync, now: number): boolean {
-  return !spec.suspend && !metadata.deletionTimestamp && (nextSyncOf(status) ?? Infinity) < now - GRACE_MS;
+export function isOverdue({ metadata, status }: SecretSync, now: number): boolean {
+  return !metadata.deletionTimestamp && (nextSyncOf(status) ?? Infinity) < now - GRACE_MS;
 }

@@ -33,7 +33,7 @@ export function slimSync({ metadata, spec, status }: SecretSync): SecretSync {
         key,
         optional,
       })),
-      target: { name: spec.target?.name },
+      target: { name: spec.target?.name, mode: spec.target?.mode },
       ids: spec.ids,
       suspend: spec.suspend,
     },

@@ -41,7 +41,7 @@ export const rejectedEventData = z.object({
   message: z.string().describe('What is wrong with it, and how to put that right.'),
 });
 
-export const OBJECT_EVENTS = ['changed', 'unchanged', 'failed', 'deleted'] as const;
+export const OBJECT_EVENTS = ['changed', 'unchanged', 'failed', 'expired', 'deleted'] as const;
 
 export type ObjectEventData = z.infer<typeof objectEventData>;
 

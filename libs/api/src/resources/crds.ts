@@ -73,6 +73,7 @@ export function openApiSchemaOf(schema: z.ZodType): OpenApiSchema {
     io: 'input',
     override: ({ jsonSchema }) => {
       if (jsonSchema['x-kubernetes-int-or-string']) delete jsonSchema.anyOf;
+      if (jsonSchema['x-kubernetes-preserve-unknown-fields']) delete jsonSchema.additionalProperties;
       if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
       if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
     },

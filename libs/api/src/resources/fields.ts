@@ -15,7 +15,7 @@ export const namespaceName = z
   .regex(new RegExp(`^${DNS_LABEL}$`));
 
 /** What Kubernetes allows as a key of a Secret's data. */
-export const SECRET_KEY = /^(\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*)$/;
+const SECRET_KEY = /^(\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*)$/;
 export const secretKey = z.string().max(253).regex(SECRET_KEY);
 
 export const timestamp = z.string().meta({ format: 'date-time' });
@@ -23,6 +23,18 @@ export const timestamp = z.string().meta({ format: 'date-time' });
 /** Schema metadata for rules that the API server checks at apply time: each a CEL rule and its message. */
 export function cel(...rules: [rule: string, message: string][]): z.GlobalMeta {
   return { 'x-kubernetes-validations': rules.map(([rule, message]) => ({ rule, message })) };
+}
+
+/** A map whose keys become keys of a Secret. */
+export function secretKeyMap(field: string, value: z.ZodString): z.ZodRecord<z.ZodString, z.ZodString> {
+  return z.record(z.string(), value).meta({
+    minProperties: 1,
+    maxProperties: 256,
+    ...cel([
+      `self.all(key, key.matches(r'${SECRET_KEY.source}'))`,
+      `keys of ${field} become keys of the Secret: use letters, digits, '-', '_' and '.'`,
+    ]),
+  });
 }
 
 export function exactlyOneOf(...fields: string[]): [string, string] {

@@ -7,6 +7,9 @@ export const ANNOTATIONS = {
   requeue: `${GROUP}/requeue`,
   requeueAt: `${GROUP}/requeue-at`,
   allowNamespaces: `${GROUP}/allow-namespaces`,
+  allowWrite: `${GROUP}/allow-write`,
+  expiresAt: `${GROUP}/expires-at`,
+  restartedFor: `${GROUP}/restarted-for`,
   revision: `${GROUP}/revision`,
   sourcesSeal: `${GROUP}/sources-seal`,
 } as const;

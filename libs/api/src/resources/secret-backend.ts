@@ -13,6 +13,23 @@ const clusterKeyRef = localKeyRef.extend({
 
 export type SecretKeyRef = z.infer<typeof localKeyRef> & { namespace?: string };
 
+const localAccount = z.object({
+  name: objectName.describe('The name of the service account.'),
+  audiences: z
+    .array(z.string().min(1).max(256))
+    .max(8)
+    .optional()
+    .describe("Whom its token is for. Default: the API server, so give the role's audience if it has one."),
+});
+
+const clusterAccount = localAccount.extend({
+  namespace: namespaceName.describe('The namespace of the service account.'),
+});
+
+export type ServiceAccountRef = z.infer<typeof localAccount> & { namespace?: string };
+
+const vaultPath = z.string().regex(/^[-\w./]{1,256}$/);
+
 const httpUrl = z
   .string()
   .max(2048)
@@ -34,18 +51,48 @@ const caBundle = z
   .max(256 * 1024)
   .describe("Certificates to trust instead of the system's: PEM, or PEM in base64.");
 
-// The two kinds differ in how they refer to a Secret: only the cluster's may name a namespace.
+// The two kinds differ in how they refer to other objects: only the cluster's may name a namespace.
 // oxlint-disable-next-line typescript/explicit-function-return-type -- the schema is the source of the type
-function backendFields(keyRef: z.ZodType<SecretKeyRef>) {
+function backendFields(keyRef: z.ZodType<SecretKeyRef>, account: z.ZodType<ServiceAccountRef>) {
   const token = z.object({ secretRef: keyRef.describe('Where the token is kept.') });
   return {
     vault: z
       .object({
         server: httpUrl.describe('The address of the server, as in VAULT_ADDR.'),
-        auth: z.object({ token: token.describe('Use a Vault token.') }).describe('How to log in.'),
+        namespace: vaultPath.optional().describe('The Vault namespace, as in VAULT_NAMESPACE.'),
+        caBundle: caBundle.optional(),
+        caBundleRef: keyRef
+          .optional()
+          .describe('A Secret key with certificates to trust, beside those of caBundle.'),
+        auth: z
+          .object({
+            token: token.optional().describe('Use a Vault token.'),
+            appRole: z
+              .object({
+                mount: vaultPath.optional().describe('Where the auth method is mounted. Default: approle.'),
+                roleId: z.string().min(1).max(256).describe('The role ID.'),
+                secretRef: keyRef.describe('Where the secret ID is kept.'),
+              })
+              .optional()
+              .describe('Log in with AppRole.'),
+            kubernetes: z
+              .object({
+                mount: vaultPath
+                  .optional()
+                  .describe('Where the auth method is mounted. Default: kubernetes.'),
+                role: z.string().min(1).max(256).describe('The Vault role.'),
+                serviceAccount: account.describe(
+                  'The account for which Freshet requests a ten-minute token.',
+                ),
+              })
+              .optional()
+              .describe('Log in as a Kubernetes service account.'),
+          })
+          .meta(cel(exactlyOneOf('token', 'appRole', 'kubernetes')))
+          .describe('How to log in.'),
       })
       .optional()
-      .describe('HashiCorp Vault, with the KV engine in version 1 or 2.'),
+      .describe('Vault or OpenBao.'),
     driver: z
       .object({
         url: httpUrl.describe('Freshet sends GET url?key=K&namespace=N&name=M.'),
@@ -99,17 +146,18 @@ const allowRule = z
       .describe(
         "The keys that they may read. * stands for any characters, slashes too, and {namespace} for the reader's namespace.",
       ),
+    write: z.boolean().optional().describe('Let these keys take params, which makes the read a write.'),
   })
   .meta(cel(exactlyOneOf('namespaces', 'namespaceSelector')));
 
 export const secretBackendSpec = z
-  .object(backendFields(localKeyRef))
+  .object(backendFields(localKeyRef, localAccount))
   .meta(oneProvider)
   .describe('Where the backend is, and how to log in.');
 
 export const clusterSecretBackendSpec = z
   .object({
-    ...backendFields(clusterKeyRef),
+    ...backendFields(clusterKeyRef, clusterAccount),
     allow: z
       .array(allowRule)
       .max(256)
@@ -135,15 +183,19 @@ export function describeBackend({ namespace, name }: { namespace?: string; name:
 }
 
 /** A namespaced backend's references stay in its namespace, whatever they say. */
-export function locateCredential(backend: Backend, ref: SecretKeyRef): ObjectRef {
+export function locateCredential(backend: Backend, ref: SecretKeyRef | ServiceAccountRef): ObjectRef {
   return { namespace: backend.metadata.namespace ?? ref.namespace ?? '', name: ref.name };
 }
 
 /** Every Secret key that the backend's settings refer to. */
-export function credentialRefsOf({ spec }: Backend): SecretKeyRef[] {
-  return [spec.vault?.auth.token.secretRef, spec.driver?.auth?.token.secretRef].filter(
-    (ref) => ref !== undefined,
-  );
+export function credentialRefsOf({ spec: { vault, driver } }: Backend): SecretKeyRef[] {
+  const { token, appRole } = vault?.auth ?? {};
+  const refs = [token?.secretRef, appRole?.secretRef, vault?.caBundleRef, driver?.auth?.token.secretRef];
+  return refs.filter((ref) => ref !== undefined);
+}
+
+export function serviceAccountOf({ spec }: Backend): ServiceAccountRef | undefined {
+  return spec.vault?.auth.kubernetes?.serviceAccount;
 }
 
 export function credentialSecretsOf(backend: Backend): ObjectRef[] {

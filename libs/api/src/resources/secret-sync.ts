@@ -6,11 +6,16 @@ import {
   intOrString,
   namespaceName,
   objectName,
-  SECRET_KEY,
   secretKey,
+  secretKeyMap,
 } from './fields.ts';
 import type { ObjectMeta, ObjectRef } from './objects.ts';
 import type { SecretSyncStatus } from './status.ts';
+
+const renameRule = z.object({
+  from: z.string().min(1).max(256).describe('A regular expression in RE2 syntax. Every match is replaced.'),
+  to: z.string().max(256).describe('The replacement, in which ${1} or ${name} stands for a group.'),
+});
 
 const source = z
   .object({
@@ -37,16 +42,12 @@ const source = z
       description: 'Read this version of the value instead of the latest.',
       maxLength: 256,
     }).optional(),
-    select: z
-      .record(z.string(), z.string().min(1).max(512))
-      .meta({
-        minProperties: 1,
-        maxProperties: 256,
-        ...cel([
-          `self.all(key, key.matches(r'${SECRET_KEY.source}'))`,
-          "keys of select become keys of the Secret: use letters, digits, '-', '_' and '.'",
-        ]),
-      })
+    params: z
+      .looseObject({})
+      .meta({ 'x-kubernetes-preserve-unknown-fields': true })
+      .optional()
+      .describe('Vault only: write these parameters to the key and use the answer, as for pki/issue.'),
+    select: secretKeyMap('select', z.string().min(1).max(512))
       .optional()
       .describe(
         'Maps each key of the Secret to a property of the value: a literal name (tls.crt), else a path (a.b[0]). Default: every property, under its own name.',
@@ -54,6 +55,11 @@ const source = z
     as: secretKey
       .optional()
       .describe('Store the whole value under this one key. A value that is no JSON object needs it.'),
+    rename: z
+      .array(renameRule)
+      .max(16)
+      .optional()
+      .describe('Rules that are applied in order to each key that this source gives.'),
     decode: z.enum(['base64']).optional().describe('Decode each value of this source before it is stored.'),
     optional: z
       .boolean()
@@ -65,8 +71,8 @@ const source = z
       exactlyOneOf('backend', 'clusterBackend', 'secret'),
       ['has(self.secret) || has(self.key)', "a backend source needs key, the backend's name for the value"],
       [
-        '!has(self.secret) || !(has(self.key) || has(self.version) || has(self.__as__))',
-        'key, version and as are for backend sources; use select to pick keys of a Secret',
+        '!has(self.secret) || !(has(self.key) || has(self.version) || has(self.params) || has(self.__as__))',
+        'key, version, params and as are for backend sources; use select to pick keys of a Secret',
       ],
       ['!(has(self.select) && has(self.__as__))', 'set select or as, not both'],
     ),
@@ -83,9 +89,17 @@ const target = z.object({
       "The Secret's type. Defaults to that of a lone Secret source, if the keys which that type requires are kept, and else to Opaque.",
     ),
   mode: z
-    .enum(['Own'])
+    .enum(['Own', 'Orphan', 'Merge'])
     .optional()
-    .describe('Own, the default: the Secret belongs to the SecretSync and is deleted with it.'),
+    .describe(
+      "Own, the default: the Secret is deleted with the SecretSync. Orphan: it is left behind. Merge: write only our keys, into someone else's Secret whose freshet.dev/allow-write annotation names this SecretSync.",
+    ),
+  template: secretKeyMap('template', z.string().max(65_536))
+    .optional()
+    .describe(
+      "Maps each key of the Secret to a Go template, which sees the sources' keys. The Secret then holds only these keys.",
+    ),
+  keepSourceKeys: z.boolean().optional().describe("With a template, store the sources' keys as well."),
   labels: z
     .record(z.string(), z.string().max(63))
     .meta({
@@ -104,6 +118,22 @@ const target = z.object({
     .describe('Annotations for the Secret. None are copied from the SecretSync or from a source.'),
 });
 
+const workload = z
+  .object({
+    apiVersion: z
+      .enum(['apps/v1', 'argoproj.io/v1alpha1'])
+      .optional()
+      .describe('Defaults to the one that the kind has.'),
+    kind: z.enum(['Deployment', 'StatefulSet', 'DaemonSet', 'Rollout']).describe('The kind of the workload.'),
+    name: objectName.describe("Its name, in the SecretSync's namespace."),
+  })
+  .meta(
+    cel([
+      `!has(self.apiVersion) || (self.kind == 'Rollout') == (self.apiVersion != 'apps/v1')`,
+      'a Rollout is in argoproj.io/v1alpha1, and the other kinds are in apps/v1',
+    ]),
+  );
+
 export const secretSyncSpec = z
   .object({
     sources: z
@@ -115,8 +145,14 @@ export const secretSyncSpec = z
     refresh: z
       .object({
         interval: interval(
-          'How often to poll: a Go duration, or days as in 7d, of at least 1s. "never" or "0" turns polling off. Defaults to the shortest defaultInterval of the backends. Secret sources are watched and need none.',
+          'How often to poll: a Go duration, or days as in 7d, of at least 1s. "never" or "0" turns polling off. Defaults to the shortest defaultInterval of the backends. There is no default where every source is a Secret, or where one is leased.',
         ).optional(),
+        detectExpiry: z
+          .boolean()
+          .optional()
+          .describe(
+            'Whether to read an expiry from a JWT, an EKS token, a certificate or a kubeconfig where none is stated. Default: true.',
+          ),
       })
       .optional()
       .describe('When to read the sources without being asked.'),
@@ -125,11 +161,17 @@ export const secretSyncSpec = z
       .max(64)
       .optional()
       .describe('More names by which a producer can requeue this object, such as an account ID.'),
+    restart: z
+      .array(workload)
+      .max(64)
+      .optional()
+      .describe("Workloads to restart each time that the Secret's data changes, but not at the first sync."),
     suspend: z.boolean().optional().describe('Stop reading and writing. The Secret stays as it is.'),
   })
   .describe('Which values to keep in which Secret.');
 
 export type Source = z.infer<typeof source>;
+export type Workload = z.infer<typeof workload>;
 export type SecretSyncSpec = z.infer<typeof secretSyncSpec>;
 
 export interface SecretSync {
@@ -146,6 +188,10 @@ export interface BackendRef {
 
 export function targetOf({ metadata, spec }: SecretSync): ObjectRef {
   return { namespace: metadata.namespace, name: spec.target?.name ?? metadata.name };
+}
+
+export function isMerging({ spec }: SecretSync): boolean {
+  return spec.target?.mode === 'Merge';
 }
 
 export function backendOf(sync: SecretSync, { backend, clusterBackend }: Source): BackendRef | undefined {

@@ -9,18 +9,23 @@ export const FAILURE_REASONS = [
   'Forbidden',
   'BackendUnavailable',
   'InvalidData',
+  'TemplateError',
   'TargetConflict',
   'TooLarge',
   'Cycle',
 ] as const;
 
 export type FailureReason = (typeof FAILURE_REASONS)[number];
-export type Reason = 'Synced' | 'Suspended' | FailureReason;
+export type Reason = 'Synced' | 'Suspended' | 'Expired' | FailureReason;
 
 const condition = z.object({
-  type: z.string().describe('Ready.'),
+  type: z
+    .string()
+    .describe('Ready; Expired, where an expiry is known; or Restarted, after a restart was due.'),
   status: z.enum(['True', 'False', 'Unknown']).describe('Whether the condition holds.'),
-  reason: z.string().describe(`A stable word: Synced, Suspended, ${FAILURE_REASONS.join(', ')}.`),
+  reason: z
+    .string()
+    .describe(`A stable word. For Ready: Synced, Suspended, Expired, ${FAILURE_REASONS.join(', ')}.`),
   message: z.string().describe('What happened, and what to do about it.'),
   observedGeneration: z.int().optional().describe('The generation that this condition is about.'),
   lastTransitionTime: timestamp.optional().describe('When the status of this condition last changed.'),
@@ -31,7 +36,11 @@ export const secretSyncStatus = z
     observedGeneration: z.int().optional().describe('The generation that was last acted on.'),
     lastSync: timestamp.optional().describe('When the last successful read began.'),
     lastChange: timestamp.optional().describe("When the Secret's data last changed."),
-    nextSync: timestamp.optional().describe('When the next read is due. Absent when none is scheduled.'),
+    nextSync: timestamp
+      .optional()
+      .describe(
+        'When the object is next due: for a read, or to be reported as expired. Absent when nothing is scheduled.',
+      ),
     expiresAt: timestamp.optional().describe('The earliest expiry among the values, if one is known.'),
     ids: z.array(z.string()).optional().describe('Names reported by the backend. A requeue can use them.'),
     lastHandledRequeue: z
@@ -62,6 +71,8 @@ const inputVersions = z.object({
   target: z.string(),
   /** Kept only after a failure: new credentials are a reason to retry, not to read a healthy object again. */
   credentials: z.string().optional(),
+  /** Kept only after a TargetConflict, which any write to the target may have resolved. */
+  obstacle: z.string().optional(),
   /** The ring of SecretSyncs that this one is part of, starting with itself. */
   ring: z.array(z.string()).optional(),
 });
@@ -83,7 +94,13 @@ const bookkeeping = z.object({
   /** The last request that got its read. */
   served: workId.optional(),
   /** The last write whose consequences were all carried out. */
-  written: z.object({ name: z.string(), revision: z.string() }).optional(),
+  written: z
+    .object({ name: z.string(), revision: z.string(), mergedKeys: z.array(z.string()).optional() })
+    .optional(),
+  /** A restart that failed, and when to try it again. */
+  owedRestart: z.object({ revision: z.string(), at: epochMs, tries: z.int() }).optional(),
+  /** What backends asked to be told at their next read. Never a value. */
+  memos: z.record(z.string(), z.string()).optional(),
   /** Set by a read that reported a new id: requests since this time, by the broker's clock, could not know it. */
   idsSince: epochMs.optional(),
 });
@@ -97,8 +114,19 @@ export function bookkeepingOf(status: SecretSyncStatus | undefined): Bookkeeping
   return bookkeeping.safeParse(status?.internal).data ?? {};
 }
 
+export function conditionOf(
+  status: SecretSyncStatus | undefined,
+  type: 'Ready' | 'Expired' | 'Restarted',
+): Condition | undefined {
+  return status?.conditions?.find((candidate) => candidate.type === type);
+}
+
 export function readyOf(status: SecretSyncStatus | undefined): Condition | undefined {
-  return status?.conditions?.find(({ type }) => type === 'Ready');
+  return conditionOf(status, 'Ready');
+}
+
+export function expiryOf(status: SecretSyncStatus | undefined): number | undefined {
+  return status?.expiresAt ? Date.parse(status.expiresAt) : undefined;
 }
 
 export function isFailing(status: SecretSyncStatus | undefined): boolean {

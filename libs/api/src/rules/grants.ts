@@ -2,9 +2,9 @@ import type { AllowRule } from '../resources/secret-backend.ts';
 import { matchesGlob } from '../text/glob.ts';
 import { type Labels, matchesLabels, type Requirement } from '../text/selector.ts';
 
-/** Whether a Secret's allow-namespaces annotation names the namespace. */
-export function consents(allowNamespaces: string | undefined, namespace: string): boolean {
-  return (allowNamespaces ?? '').split(/[\s,]+/).some((pattern) => matchesGlob(pattern, namespace));
+/** Whether a Secret's allow-namespaces or allow-write annotation lists the name. */
+export function consents(annotation: string | undefined, name: string): boolean {
+  return (annotation ?? '').split(/[\s,]+/).some((pattern) => matchesGlob(pattern, name));
 }
 
 /** The key patterns that a ClusterSecretBackend grants to a namespace, with {namespace} still in them. */

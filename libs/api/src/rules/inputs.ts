@@ -5,6 +5,7 @@ import { type Backend, credentialSecretsOf } from '../resources/secret-backend.t
 import {
   type BackendRef,
   backendsOf,
+  isMerging,
   secretOf,
   type SecretSync,
   targetOf,
@@ -12,7 +13,8 @@ import {
 import { bookkeepingOf, type InputVersions } from '../resources/status.ts';
 import type { Labels } from '../text/selector.ts';
 import { consents, grantedPatterns } from './grants.ts';
-import { fieldManagerOf, type SecretFacts } from './secret-facts.ts';
+import { fieldManagerOf } from './field-ownership.ts';
+import type { SecretFacts } from './secret-facts.ts';
 
 /**
  * The objects around a SecretSync. The watcher answers from its caches and the syncer from fresh reads,
@@ -52,6 +54,7 @@ export function inputVersions(sync: SecretSync, around: Surroundings): InputVers
     secrets: abbreviate(secretVersions),
     credentials: abbreviate(credentials.map((ref) => around.secretFacts(ref)?.resourceVersion)),
     target: targetVersion(sync, around.secretFacts(targetOf(sync))),
+    obstacle: around.secretFacts(targetOf(sync))?.resourceVersion ?? '',
     ring: around.ring(sync),
   };
 }
@@ -60,7 +63,8 @@ export function inputVersions(sync: SecretSync, around: Surroundings): InputVers
 export function targetVersion(sync: SecretSync, target: SecretFacts | undefined): string {
   if (!target) return '';
   const holding = target.holdings?.[fieldManagerOf(sync.metadata.name)];
-  return abbreviate([target.uid, target.controllerUid, holding, holding && target.revision]);
+  const standing = isMerging(sync) ? consents(target.allowWrite, sync.metadata.name) : target.controllerUid;
+  return abbreviate([target.uid, standing, holding]);
 }
 
 // Only versions and names go in here, never a value. The digest keeps the status small.
@@ -87,7 +91,7 @@ export function changesSinceStatus(sync: SecretSync, now: InputVersions): Change
     ['backend', seen.backends !== now.backends],
     ['credentials', seen.credentials !== undefined && seen.credentials !== now.credentials],
     ['source', seen.secrets !== now.secrets],
-    ['drift', seen.target !== now.target],
+    ['drift', seen.target !== now.target || (seen.obstacle ?? now.obstacle) !== now.obstacle],
     ['reschedule', requeueAt !== metadata.annotations?.[ANNOTATIONS.requeueAt]],
   ];
   return checks.filter(([, differs]) => differs).map(([change]) => change);

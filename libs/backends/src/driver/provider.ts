@@ -1,4 +1,4 @@
-import type { DriverSettings } from '@freshet/api';
+import { type DriverSettings, SyncFailure } from '@freshet/api';
 import { Endpoint, objectIn, tokenIn } from '../endpoint.ts';
 import type { Provider, ProviderContext } from '../provider.ts';
 import { readingOf } from './reply.ts';
@@ -9,14 +9,15 @@ const REMEDIES = {
 };
 
 export function openDriver(settings: DriverSettings, context: ProviderContext): Provider {
-  const endpoint = new Endpoint(settings.url, context.mayDial, settings.caBundle);
+  const endpoint = new Endpoint(settings.url, context.mayDial, [settings.caBundle]);
   const token = settings.auth && tokenIn(context.credentials.get(settings.auth.token.secretRef));
   const headers = token ? { authorization: `Bearer ${token}` } : {};
   return {
     possibleSpellings: (key) => [key],
     spellingFor: () => Promise.resolve((key) => key),
-    async read({ key, version, reader: { namespace, name } }) {
-      const reply = await endpoint.get('', { key, namespace, name, version }, headers);
+    async read({ key, version, params, reader: { namespace, name } }) {
+      if (params) throw new SyncFailure('InvalidData', 'params are only for Vault; remove them');
+      const reply = await endpoint.send({ query: { key, namespace, name, version }, headers });
       return readingOf(objectIn(reply, REMEDIES));
     },
   };

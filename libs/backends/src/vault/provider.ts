@@ -1,23 +1,26 @@
 import { type Json, SyncFailure, type VaultSettings } from '@freshet/api';
-import { Endpoint, objectIn, tokenIn } from '../endpoint.ts';
+import type { HttpReply } from '@freshet/runtime';
+import { objectIn } from '../endpoint.ts';
 import type { Provider, ProviderContext, Reading, ReadRequest } from '../provider.ts';
+import { connectToVault, type VaultApi, type VaultCall } from './api.ts';
+import { type Authenticator, authenticatorFor, LOOKUP_SELF, type Token } from './auth.ts';
+import { engineReading } from './engines.ts';
 import { Mounts } from './mounts.ts';
-import { apiPath, canonicalKey, encodePath, type Mount, possibleSpellings } from './paths.ts';
+import { apiPath, canonicalKey, type Mount, possibleSpellings, tidy } from './paths.ts';
 
 const REMEDIES = {
   notFound: 'check the key and its version, or mark the source optional',
-  denied:
-    "check that the token is valid, that its policy lets it read the key, and that the key's mount exists",
+  denied: "check that the token is valid, that its policy covers the key, and that the key's mount exists",
 };
 
 export class VaultProvider implements Provider {
-  readonly #endpoint: Endpoint;
-  readonly #token: string;
+  readonly #api: VaultApi;
+  readonly #authenticate: Authenticator;
   readonly #mounts = new Mounts((path) => this.#askAboutMount(path));
 
   constructor(settings: VaultSettings, context: ProviderContext) {
-    this.#endpoint = new Endpoint(settings.server, context.mayDial);
-    this.#token = tokenIn(context.credentials.get(settings.auth.token.secretRef));
+    this.#api = connectToVault(settings, context);
+    this.#authenticate = authenticatorFor(settings, context, this.#api);
   }
 
   possibleSpellings(key: string): string[] {
@@ -25,59 +28,100 @@ export class VaultProvider implements Provider {
   }
 
   async spellingFor(key: string): Promise<(key: string) => string> {
-    const mount = await this.#mounts.of(key);
+    const mount = await this.#mountOf(key);
     return (text) => canonicalKey(mount, text);
   }
 
   async read(request: ReadRequest): Promise<Reading> {
-    const mount = await this.#mounts.of(request.key);
+    const { key, version, params } = request;
+    const mount = await this.#mountOf(key);
     try {
-      return await this.#readKv(mount, request);
+      if (version !== undefined && (mount.engine !== 'kv2' || !/^\d+$/.test(version))) {
+        throw new SyncFailure(
+          'InvalidData',
+          'version takes a number, and only in KV version 2; correct or remove it',
+        );
+      }
+      if (params && mount.engine !== 'other') {
+        throw new SyncFailure('InvalidData', 'params would overwrite this KV entry; remove them');
+      }
+      const reading = await (mount.engine === 'other'
+        ? this.#readEngine(request)
+        : this.#readKv(mount, request));
+      const canonical = canonicalKey(mount, key);
+      return { ...reading, ids: canonical === key ? undefined : [canonical] };
     } catch (error) {
       // An upgrade to KV v2 must not pass for a deletion, which would drop an optional source's keys.
       const isRefusal = error instanceof SyncFailure && error.reason !== 'BackendUnavailable';
-      if (isRefusal && (await this.#mounts.hasChanged(mount, request.key))) {
+      if (isRefusal && (await this.#mounts.hasChanged(mount, key))) {
         throw new SyncFailure('BackendUnavailable', 'its mount has just changed; Freshet tries again');
       }
       throw error;
     }
   }
 
-  async #readKv(mount: Mount, { key, version }: ReadRequest): Promise<Reading> {
-    if (mount.engine === 'other')
-      throw new SyncFailure('InvalidData', 'it is not in a KV engine; check the key');
-    if (version !== undefined && (mount.engine !== 'kv2' || !/^\d+$/.test(version))) {
-      throw new SyncFailure(
-        'InvalidData',
-        'version takes a number, and only in KV version 2; correct or remove it',
-      );
+  async #mountOf(key: string): Promise<Mount> {
+    // auth/token/lookup-self would hand the backend's own token to whoever may use the backend.
+    if (tidy(key).startsWith('auth/')) {
+      throw new SyncFailure('Forbidden', 'paths under auth/ are not read; use a secrets engine');
     }
-    const data = (await this.#get(apiPath(mount, key), version)).get('data');
-    const value = mount.engine === 'kv2' ? data?.get('data') : data;
-    if (!value) throw new SyncFailure('InvalidData', 'the reply holds no data; check the key');
-    const canonical = canonicalKey(mount, key);
-    return { value, ids: canonical === key ? undefined : [canonical] };
+    return this.#mounts.of(key);
+  }
+
+  // KV version 1 reports a lease_duration, which is only a hint for caches.
+  async #readKv(mount: Mount, { key, version }: ReadRequest): Promise<Reading> {
+    const reply = await this.#withToken((token) => this.#call(token, { path: apiPath(mount, key), version }));
+    const data = objectIn(reply, REMEDIES).get('data');
+    return { value: present(mount.engine === 'kv2' ? data?.get('data') : data) };
+  }
+
+  async #readEngine({ key, params, memo }: ReadRequest): Promise<Reading> {
+    let tokenExpiry: number | undefined;
+    const began = Date.now();
+    const reply = await this.#withToken(async (token) => {
+      // First, so that no credential is issued and then thrown away because this failed.
+      tokenExpiry = await token.expiry();
+      return this.#call(token, { path: tidy(key), body: params });
+    });
+    if (reply.status === 400 || reply.status === 405) {
+      const remedy = `try it with "vault ${params ? 'write' : 'read'}" to see why, and correct the key or params`;
+      throw new SyncFailure('InvalidData', `Vault refused the request (HTTP ${reply.status}); ${remedy}`);
+    }
+    const json = reply.status === 204 ? undefined : objectIn(reply, REMEDIES);
+    return engineReading(present(json), present(json?.get('data')), {
+      began,
+      tokenExpiry,
+      isWrite: Boolean(params),
+      memo,
+    });
   }
 
   async #askAboutMount(path: string): Promise<Json> {
-    try {
-      return await this.#get(path);
-    } catch (error) {
-      // Vault never answers this with 404, so it says nothing about the key.
-      if (!(error instanceof SyncFailure) || error.reason !== 'SourceNotFound') throw error;
-      throw new SyncFailure(
-        'BackendUnavailable',
-        "Vault's API is not at this address; check server, and leave /v1 out",
-      );
-    }
+    const reply = await this.#withToken((token) => this.#call(token, { path }));
+    // Vault never answers this with 404, so that says nothing about the key.
+    if (reply.status !== 404) return objectIn(reply, REMEDIES);
+    throw new SyncFailure(
+      'BackendUnavailable',
+      "Vault's API is not at this address; check server and namespace, and leave /v1 out",
+    );
   }
 
-  async #get(path: string, version?: string): Promise<Json> {
-    const reply = await this.#endpoint.get(
-      `/v1/${encodePath(path)}`,
-      { version },
-      { 'x-vault-token': this.#token, 'x-vault-request': 'true' },
-    );
-    return objectIn(reply, REMEDIES);
+  /** A denial may mean that the login was revoked. If so it logs in again, once. */
+  async #withToken(call: (token: Token) => Promise<HttpReply>): Promise<HttpReply> {
+    const token = await this.#authenticate();
+    const reply = await call(token);
+    if (reply.status !== 403 || !token.discard) return reply;
+    if ((await this.#call(token, { path: LOOKUP_SELF })).status !== 403) return reply;
+    token.discard();
+    return call(await this.#authenticate());
   }
+
+  #call(token: Token, call: VaultCall): Promise<HttpReply> {
+    return this.#api({ ...call, token: token.text });
+  }
+}
+
+function present(json: Json | undefined): Json {
+  if (!json) throw new SyncFailure('InvalidData', 'the reply holds no data; check the key');
+  return json;
 }

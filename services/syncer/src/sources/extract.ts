@@ -1,18 +1,50 @@
-import { decodeBase64, quote, quoteAll, secretKey, type Source, SyncFailure } from '@freshet/api';
+import {
+  decodeBase64,
+  quote,
+  quoteAll,
+  secretKey,
+  type SecretSync,
+  type Source,
+  SyncFailure,
+} from '@freshet/api';
 import { bytesOf, findProperty, type Properties, propertiesOf, type Value } from '@freshet/backends';
 
 /** A Secret's keys and their bytes. */
 export type Data = ReadonlyMap<string, Buffer>;
 
+/** Gives what one source contributes to the Secret. */
+export type Extractor = (value: Value) => Data;
+
+const REMEDY = 'choose other names with select or rename';
+
 function invalid(message: string): SyncFailure {
   return new SyncFailure('InvalidData', message);
 }
 
-/** What one source contributes to the Secret. */
-export function extract(source: Source, value: Value): Data {
-  const properties = choose(source, value);
-  checkNames(properties.map(([name]) => name));
-  return new Map(properties.map(([key, property]) => [key, decode(source, key, bytesOf(property))]));
+/** Fails if the source's own rules are wrong, which needs no read to find out. */
+export async function extractorFor({ spec: { target } }: SecretSync, source: Source): Promise<Extractor> {
+  const rename = source.rename?.length
+    ? (await import('./rename.ts')).compileRenames(source.rename)
+    : undefined;
+  // A name that only templates will see can be anything.
+  const becomeKeys = !target?.template || target.keepSourceKeys;
+
+  return (value) => {
+    const chosen = choose(source, value).map(([name, property]) => ({
+      name,
+      key: rename?.(name) ?? name,
+      property,
+    }));
+    if (becomeKeys) checkUsable(chosen.map(({ key }) => key));
+    const names = new Map<string, string>();
+    for (const { name, key } of chosen) {
+      const rival = names.get(key);
+      if (rival !== undefined)
+        throw invalid(`${quoteAll([rival, name])} would both be the key ${quote(key)}; ${REMEDY}`);
+      names.set(key, name);
+    }
+    return new Map(chosen.map(({ key, property }) => [key, decode(source, key, bytesOf(property))]));
+  };
 }
 
 function choose({ as, select }: Source, value: Value): Properties {
@@ -29,17 +61,12 @@ function choose({ as, select }: Source, value: Value): Properties {
   return properties;
 }
 
-function checkNames(names: readonly string[]): void {
-  const remedy = 'choose the keys and their names with select';
-  const unusable = names.filter((name) => !secretKey.safeParse(name).success);
-  if (unusable.length > 0) {
-    throw invalid(
-      `${quoteAll(unusable)} cannot be a key of a Secret, which takes letters, digits, '-', '_' and '.'; ${remedy}`,
-    );
-  }
-  const seen = new Set<string>();
-  const repeated = names.filter((name) => seen.size === seen.add(name).size);
-  if (repeated.length > 0) throw invalid(`more than one property is named ${quoteAll(repeated)}; ${remedy}`);
+function checkUsable(keys: readonly string[]): void {
+  const unusable = keys.filter((key) => !secretKey.safeParse(key).success);
+  if (unusable.length === 0) return;
+  throw invalid(
+    `${quoteAll(unusable)} cannot be a key of a Secret, which takes letters, digits, '-', '_' and '.'; ${REMEDY}`,
+  );
 }
 
 function decode(source: Source, key: string, bytes: Buffer): Buffer {

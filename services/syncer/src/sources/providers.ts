@@ -1,17 +1,28 @@
 import type { BlockList } from 'node:net';
-import { type Backend, credentialRefsOf, credentialSecretsOf, HOUR, SyncFailure } from '@freshet/api';
+import {
+  type Backend,
+  credentialRefsOf,
+  credentialSecretsOf,
+  HOUR,
+  locateCredential,
+  serviceAccountOf,
+  SyncFailure,
+} from '@freshet/api';
 import {
   ANY_ADDRESS,
   openProvider,
   type Provider,
+  type ProviderContext,
   providerNameOf,
   type Reading,
   type ReadRequest,
   tenantGuard,
 } from '@freshet/backends';
+import type { KubeClient } from '@freshet/kube';
 import type { Metrics } from '../metrics.ts';
 import type { Snapshot } from '../snapshot.ts';
 import { resolveCredential } from './resolve.ts';
+import { requestToken } from './service-account.ts';
 
 const FORGET_AFTER_MS = 2 * HOUR;
 
@@ -27,6 +38,7 @@ export class Providers {
   readonly #byUid = new Map<string, Entry>();
 
   constructor(
+    private readonly kube: KubeClient,
     private readonly allowedRanges: BlockList,
     private readonly metrics: Metrics,
   ) {}
@@ -69,7 +81,15 @@ export class Providers {
     );
     return openProvider(backend.spec, {
       credentials,
+      serviceAccount: this.#serviceAccountOf(backend),
       mayDial: backend.metadata.namespace ? tenantGuard(this.allowedRanges) : ANY_ADDRESS,
     });
+  }
+
+  #serviceAccountOf(backend: Backend): ProviderContext['serviceAccount'] {
+    const ref = serviceAccountOf(backend);
+    if (!ref) return undefined;
+    const account = locateCredential(backend, ref);
+    return { ...account, requestToken: () => requestToken(this.kube, account, ref.audiences) };
   }
 }

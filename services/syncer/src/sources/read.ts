@@ -1,17 +1,22 @@
+import { createHash } from 'node:crypto';
 import {
   type BackendRef,
   backendOf,
+  bookkeepingOf,
   describeBackend,
   keyOf,
   type ObjectRef,
   quote,
   secretOf,
+  type SecretSync,
   type Source,
   SyncFailure,
 } from '@freshet/api';
 import type { Reading } from '@freshet/backends';
+import { detectExpiry } from '../expiry/detect.ts';
+import { statedExpiry } from '../expiry/stated.ts';
 import type { Snapshot } from '../snapshot.ts';
-import { type Data, extract } from './extract.ts';
+import { type Data, type Extractor, extractorFor } from './extract.ts';
 import type { Providers } from './providers.ts';
 import { resolveBackend, resolveKey, resolveSecret } from './resolve.ts';
 
@@ -19,8 +24,11 @@ import { resolveBackend, resolveKey, resolveSecret } from './resolve.ts';
 export interface Contribution extends Omit<Reading, 'value'> {
   source: Source;
   data: Data;
+  /** Of the backend read that it came from. */
+  identity?: string;
   /** The type of a source Secret. */
   type?: string;
+  warning?: string;
 }
 
 /** A backend read that has passed every check. Reads with the same identity are made once. */
@@ -28,13 +36,14 @@ interface PreparedRead {
   source: Source;
   label: string;
   identity: string;
+  extract: Extractor;
   read(): Promise<Reading>;
 }
 
 /** Reads all sources, in the spec's order. No backend is read until every source has passed its checks. */
 export async function readSources(snapshot: Snapshot, providers: Providers): Promise<Contribution[]> {
   const { sync } = snapshot;
-  const copied = readSecretSources(snapshot);
+  const copied = await readSecretSources(snapshot);
   const prepared = await allInOrder(
     sync.spec.sources.flatMap((source) => {
       const ref = backendOf(sync, source);
@@ -47,30 +56,41 @@ export async function readSources(snapshot: Snapshot, providers: Providers): Pro
     prepared.map((entry) => {
       const reading = readings.get(entry.identity) ?? entry.read();
       readings.set(entry.identity, reading);
-      return contributionOf(entry, reading);
+      return contributionOf(sync, entry, reading);
     }),
   );
   const position = ({ source }: Contribution): number => sync.spec.sources.indexOf(source);
   return [...copied, ...fetched].toSorted((a, b) => position(a) - position(b));
 }
 
-export function readSecretSources(snapshot: Snapshot): Contribution[] {
-  return snapshot.sync.spec.sources.flatMap((source) => {
-    const ref = secretOf(snapshot.sync, source);
-    return ref ? copy(snapshot, source, ref) : [];
-  });
+export function readSecretSources(snapshot: Snapshot): Promise<Contribution[]> {
+  return allInOrder(
+    snapshot.sync.spec.sources.flatMap((source) => {
+      const ref = secretOf(snapshot.sync, source);
+      return ref ? copy(snapshot, source, ref) : [];
+    }),
+  );
 }
 
-function copy(snapshot: Snapshot, source: Source, ref: ObjectRef): Contribution {
+async function copy(snapshot: Snapshot, source: Source, ref: ObjectRef): Promise<Contribution> {
+  const label = `Secret ${keyOf(ref)}`;
   try {
+    const extract = await extractorFor(snapshot.sync, source);
     const secret = resolveSecret(snapshot, ref, source.optional ?? false);
     if (!secret) return { source, data: new Map() };
-    const value = Object.entries(secret.data ?? {}).map(
-      ([key, text]) => [key, Buffer.from(text, 'base64')] as const,
+    const data = extract(
+      Object.entries(secret.data ?? {}).map(([key, text]) => [key, Buffer.from(text, 'base64')]),
     );
-    return { source, data: extract(source, value), type: secret.type };
+    const { expiresAt, warning } = statedExpiry(label, secret.metadata.annotations);
+    return {
+      source,
+      data,
+      type: secret.type,
+      warning,
+      expiresAt: expiresAt ?? (await detected(snapshot.sync, data)),
+    };
   } catch (error) {
-    throw labelled(`Secret ${keyOf(ref)}`, error);
+    throw labelled(label, error);
   }
 }
 
@@ -80,37 +100,45 @@ async function prepare(
   source: Source,
   ref: BackendRef,
 ): Promise<PreparedRead> {
-  const { key = '' } = source;
+  const { sync } = snapshot;
+  const { key = '', params } = source;
   const label = `Key ${quote(key)} of ${describeBackend(ref)}`;
   try {
+    const extract = await extractorFor(sync, source);
     const backend = resolveBackend(snapshot, ref);
     const provider = await providers.of(snapshot, backend);
-    const canonicalKey = await resolveKey(snapshot, backend, provider, key);
+    const canonicalKey = await resolveKey(snapshot, backend, provider, source);
     const version = source.version?.toString() || undefined;
-    const { namespace, name } = snapshot.sync.metadata;
-    return {
-      source,
-      label,
-      identity: JSON.stringify([keyOf(ref), canonicalKey, version]),
-      read: () => providers.read(backend, provider, { key, version, reader: { namespace, name } }),
-    };
+    const identity = createHash('sha256')
+      .update(JSON.stringify([backend.metadata.uid, canonicalKey, version, params]))
+      .digest('base64url');
+    const reader = { namespace: sync.metadata.namespace, name: sync.metadata.name };
+    const request = { key, version, params, reader, memo: bookkeepingOf(sync.status).memos?.[identity] };
+    return { source, label, identity, extract, read: () => providers.read(backend, provider, request) };
   } catch (error) {
     throw labelled(label, error);
   }
 }
 
 async function contributionOf(
-  { source, label }: PreparedRead,
+  sync: SecretSync,
+  prepared: PreparedRead,
   reading: Promise<Reading>,
 ): Promise<Contribution> {
+  const { source, label, identity, extract } = prepared;
   try {
-    const { value, ...facts } = await reading;
-    return { ...facts, source, data: extract(source, value) };
+    const { value, expiresAt, ...facts } = await reading;
+    const data = extract(value);
+    return { ...facts, source, identity, data, expiresAt: expiresAt ?? (await detected(sync, data)) };
   } catch (error) {
     const isAbsent = error instanceof SyncFailure && error.reason === 'SourceNotFound';
     if (isAbsent && source.optional) return { source, data: new Map() };
     throw labelled(label, error);
   }
+}
+
+async function detected({ spec }: SecretSync, data: Data): Promise<number | undefined> {
+  return spec.refresh?.detectExpiry === false ? undefined : detectExpiry(data);
 }
 
 function labelled(label: string, error: unknown): unknown {

@@ -13,6 +13,7 @@ import {
   quote,
   type Secret,
   type SecretKeyRef,
+  type Source,
   SyncFailure,
 } from '@freshet/api';
 import type { Provider } from '@freshet/backends';
@@ -49,10 +50,10 @@ export async function resolveKey(
   snapshot: Snapshot,
   backend: Backend,
   provider: Provider,
-  key: string,
+  { key = '', params }: Source,
 ): Promise<string> {
   const { namespace } = snapshot.sync.metadata;
-  const patterns = patternsFor(snapshot, backend);
+  const patterns = patternsFor(snapshot, backend, params !== undefined);
   if (!patterns) return (await provider.spellingFor(key))(key);
   if (hasDotSegment(key))
     throw new SyncFailure('Forbidden', 'a key may not have . or .. segments; write the path out');
@@ -62,7 +63,8 @@ export async function resolveKey(
     .possibleSpellings(key)
     .some((spelling) => permitsKey(patterns, namespace, spelling, (text) => text.replace(/^\/+|\/+$/g, '')));
   const canonical = mightBePermitted && (await provider.spellingFor(key));
-  if (!canonical || !permitsKey(patterns, namespace, key, canonical)) throw notAllowed(snapshot);
+  if (!canonical || !permitsKey(patterns, namespace, key, canonical))
+    throw notAllowed(snapshot, params !== undefined);
   return canonical(key);
 }
 
@@ -77,12 +79,13 @@ export function resolveCredential(snapshot: Snapshot, backend: Backend, ref: Sec
 }
 
 /** Undefined for a namespaced backend, which is the tenant's own. */
-function patternsFor(snapshot: Snapshot, { metadata, spec }: Backend): string[] | undefined {
+function patternsFor(snapshot: Snapshot, { metadata, spec }: Backend, toWrite = false): string[] | undefined {
   if (metadata.namespace) return undefined;
-  return grantedPatterns(spec.allow ?? [], snapshot.sync.metadata.namespace, snapshot.namespaceLabels());
+  const rules = (spec.allow ?? []).filter(({ write }) => write || !toWrite);
+  return grantedPatterns(rules, snapshot.sync.metadata.namespace, snapshot.namespaceLabels());
 }
 
-function notAllowed({ sync }: Snapshot): SyncFailure {
-  const problem = `no allow rule gives this key to namespace ${sync.metadata.namespace}`;
+function notAllowed({ sync }: Snapshot, toWrite = false): SyncFailure {
+  const problem = `no allow rule ${toWrite ? 'with write: true ' : ''}gives this key to namespace ${sync.metadata.namespace}`;
   return new SyncFailure('Forbidden', `${problem}; ask the backend's owner to add one`);
 }

@@ -1,6 +1,11 @@
 import {
+  annotationOf,
+  ANNOTATIONS,
   API_VERSION,
+  consents,
   fieldManagerOf,
+  freshetManagersOf,
+  isMerging,
   type OwnedFields,
   ownedFields,
   type OwnerReference,
@@ -8,12 +13,20 @@ import {
   type Secret,
   type SecretSync,
   SyncFailure,
+  targetOf,
 } from '@freshet/api';
 import type { Data } from '../sources/extract.ts';
+import { checkWritable } from './secret-types.ts';
 
 /** Without blockOwnerDeletion, and Freshet sets no finalizer: nothing of ours holds up a deletion. */
-export function ownerReferenceTo({ metadata: { name, uid } }: SecretSync): OwnerReference {
-  return { apiVersion: API_VERSION, kind: 'SecretSync', name, uid, controller: true };
+export function ownerReferencesOf({ metadata: { name, uid }, spec }: SecretSync): OwnerReference[] {
+  const isOwned = (spec.target?.mode ?? 'Own') === 'Own';
+  return isOwned ? [{ apiVersion: API_VERSION, kind: 'SecretSync', name, uid, controller: true }] : [];
+}
+
+/** The name under which this SecretSync keeps one of Freshet's annotations on its target. */
+export function stampName(sync: SecretSync, annotation: string): string {
+  return isMerging(sync) ? annotationOf(sync.metadata.name, annotation) : annotation;
 }
 
 export function fieldsOwnedBy(sync: SecretSync, secret: Secret): OwnedFields | undefined {
@@ -25,10 +38,23 @@ export function ownedData(sync: SecretSync, secret: Secret): Data {
   return new Map(keys.map((key) => [key, Buffer.from(secret.data?.[key] ?? '', 'base64')]));
 }
 
+/** The other SecretSyncs that write to the Secret, by their field managers. */
+export function rivalsIn(sync: SecretSync, { metadata }: Secret): Map<string, OwnedFields> {
+  const others = freshetManagersOf(metadata).filter(
+    (manager) => manager !== fieldManagerOf(sync.metadata.name),
+  );
+  return new Map(
+    others.flatMap((manager) => {
+      const fields = ownedFields(metadata, manager);
+      return fields ? [[manager, fields] as const] : [];
+    }),
+  );
+}
+
 /** By name and not by UID, so that a SecretSync that was recreated or restored finds its Secret again. */
 export function isOurs(sync: SecretSync, secret: Secret): boolean {
   const controller = controllerOf(secret);
-  if (!controller) return fieldsOwnedBy(sync, secret) !== undefined;
+  if (!controller) return fieldsOwnedBy(sync, secret)?.type ?? false;
   return (
     controller.apiVersion === API_VERSION &&
     controller.kind === 'SecretSync' &&
@@ -36,18 +62,45 @@ export function isOurs(sync: SecretSync, secret: Secret): boolean {
   );
 }
 
-export function checkOwnership(sync: SecretSync, secret: Secret | undefined): void {
-  if (!secret || isOurs(sync, secret)) return;
-  const controller = controllerOf(secret);
-  const whose = controller
-    ? `belongs to ${quote(`${controller.kind}/${controller.name}`)}`
-    : 'was made by someone else';
-  throw new SyncFailure(
-    'TargetConflict',
-    `Secret ${secret.metadata.name} ${whose}; delete it, or set another target.name`,
-  );
+export function conflict(sync: SecretSync, problem: string): SyncFailure {
+  return new SyncFailure('TargetConflict', `Secret ${targetOf(sync).name} ${problem}`);
 }
 
-function controllerOf({ metadata }: Secret): OwnerReference | undefined {
+export function checkOwnership(sync: SecretSync, secret: Secret | undefined): void {
+  const { name } = sync.metadata;
+  const grant = `annotate it with ${ANNOTATIONS.allowWrite}: ${name}`;
+  if (!secret) {
+    if (isMerging(sync))
+      throw conflict(sync, `does not exist, and mode Merge creates none; create it and ${grant}`);
+    return;
+  }
+  if (!isMerging(sync) && isOurs(sync, secret)) return;
+
+  const allowWrite = secret.metadata.annotations?.[ANNOTATIONS.allowWrite];
+  if (!consents(allowWrite, name)) {
+    const controller = controllerOf(secret);
+    const whose = controller
+      ? `belongs to ${quote(`${controller.kind}/${controller.name}`)}`
+      : 'was made by someone else';
+    throw conflict(sync, `${whose}; ${grant} to let this SecretSync write it, or set another target.name`);
+  }
+  checkWritable(secret.type);
+
+  // Two that may both take it over would do so in turn, for ever.
+  const owner = [...rivalsIn(sync, secret)].find(([, fields]) => fields.type)?.[0];
+  const granted = (allowWrite ?? '').split(/[\s,]+/);
+  if (
+    !isMerging(sync) &&
+    owner &&
+    granted.some((entry) => entry.includes('*') || fieldManagerOf(entry) === owner)
+  ) {
+    throw conflict(
+      sync,
+      `belongs to ${quote(owner)}; use mode Merge, or let ${ANNOTATIONS.allowWrite} name only ${name}`,
+    );
+  }
+}
+
+export function controllerOf({ metadata }: Secret): OwnerReference | undefined {
   return metadata.ownerReferences?.find(({ controller }) => controller);
 }

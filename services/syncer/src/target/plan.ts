@@ -1,23 +1,19 @@
-import { ANNOTATIONS, bookkeepingOf, type Secret, type SecretSync, targetOf } from '@freshet/api';
-import { fieldsOwnedBy, ownerReferenceTo } from './ownership.ts';
+import { ANNOTATIONS, bookkeepingOf, isMerging, quote, type Secret, type SecretSync } from '@freshet/api';
+import { claimsOfMerge } from './claims.ts';
+import { encodedData, isApplied, type Manifest, manifestOf, valueAt } from './manifest.ts';
+import { conflict, fieldsOwnedBy, isOurs, stampName } from './ownership.ts';
 import type { Content } from './render.ts';
-
-export type Manifest = Pick<Secret, 'type'> & {
-  apiVersion: 'v1';
-  kind: 'Secret';
-  metadata: Required<
-    Pick<Secret['metadata'], 'namespace' | 'name' | 'labels' | 'annotations' | 'ownerReferences'>
-  >;
-  data: Record<string, string>;
-};
 
 export interface WritePlan {
   /** A Secret's type, and an immutable Secret's data, can change only by replacing it. */
-  action: 'keep' | 'apply' | 'replace';
+  action: 'keep' | 'apply' | 'take over' | 'replace';
   manifest: Manifest;
   revision: string;
   /** Set if the data changes, or had changed in a sync that did not live to report it. */
   changedKeys: string[] | undefined;
+  /** Keys that were ours and are to go. */
+  droppedKeys: string[];
+  mergedKeys: string[] | undefined;
 }
 
 /** How to get from the Secret that exists to the content that it should have. */
@@ -27,64 +23,53 @@ export function planWrite(
   content: Content,
   newRevision: string,
 ): WritePlan {
-  const data = Object.fromEntries([...content.data].map(([key, bytes]) => [key, bytes.toString('base64')]));
-  const owned = existing && fieldsOwnedBy(sync, existing);
-  const keys = new Set([...content.data.keys(), ...(owned?.data ?? [])]);
-  const differing = [...keys].filter((key) => valueAt(existing?.data, key) !== valueAt(data, key)).toSorted();
-  const isRetyped = existing !== undefined && existing.type !== content.type;
+  const data = encodedData(content);
+  const ownedKeys = (existing && fieldsOwnedBy(sync, existing)?.data) ?? [];
+  const keys = [...new Set([...content.data.keys(), ...ownedKeys])].toSorted();
+  const differing = keys.filter((key) => valueAt(existing?.data, key) !== valueAt(data, key));
+  const isRetyped = existing !== undefined && existing.type !== (content.type ?? existing.type);
   const changes = !existing || isRetyped || differing.length > 0;
 
-  const reported = bookkeepingOf(sync.status).written?.revision;
-  const stamped = owned?.annotations.includes(ANNOTATIONS.revision)
-    ? existing?.metadata.annotations?.[ANNOTATIONS.revision]
-    : undefined;
-  const revision = changes ? newRevision : (stamped ?? reported ?? newRevision);
-  const isUnreported = stamped !== undefined && stamped !== reported;
-
-  const manifest: Manifest = {
-    apiVersion: 'v1',
-    kind: 'Secret',
-    metadata: {
-      ...targetOf(sync),
-      labels: content.labels,
-      annotations: { ...content.annotations, [ANNOTATIONS.revision]: revision },
-      ownerReferences: [ownerReferenceTo(sync)],
-    },
-    type: content.type,
-    data,
-  };
-  const mustReplace = isRetyped || (existing?.immutable === true && changes);
+  const unreported = unreportedRevision(sync, existing);
+  const revision = changes
+    ? newRevision
+    : (unreported ?? bookkeepingOf(sync.status).written?.revision ?? newRevision);
+  const manifest = manifestOf(sync, existing, content, revision);
   return {
-    action: mustReplace ? 'replace' : existing && isApplied(sync, existing, manifest) ? 'keep' : 'apply',
+    action: existing ? actionOn(sync, existing, manifest, { isRetyped, changes }) : 'apply',
     manifest,
     revision,
     // Which keys an unreported write changed is no longer known.
-    changedKeys: isUnreported ? [...keys].toSorted() : changes ? differing : undefined,
+    changedKeys: unreported ? keys : changes ? differing : undefined,
+    droppedKeys: ownedKeys.filter((key) => !content.data.has(key)),
+    mergedKeys: existing && isMerging(sync) ? claimsOfMerge(sync, existing, content) : undefined,
   };
 }
 
-/** Whether the Secret holds the manifest, and we own no more and no less of it than that. */
-export function isApplied(sync: SecretSync, secret: Secret, { data, metadata }: Manifest): boolean {
-  const owned = fieldsOwnedBy(sync, secret);
-  return (
-    owned !== undefined &&
-    holdsExactly(secret.data, owned.data, data) &&
-    holdsExactly(secret.metadata.labels, owned.labels, metadata.labels) &&
-    holdsExactly(secret.metadata.annotations, owned.annotations, metadata.annotations) &&
-    owned.ownerReferences.join() === metadata.ownerReferences.map(({ uid }) => JSON.stringify({ uid })).join()
-  );
+/** The revision of a write of ours that the status does not know of, because its sync did not finish. */
+export function unreportedRevision(sync: SecretSync, secret: Secret | undefined): string | undefined {
+  const stamp = stampName(sync, ANNOTATIONS.revision);
+  if (!secret || !fieldsOwnedBy(sync, secret)?.annotations.includes(stamp)) return undefined;
+  const revision = secret.metadata.annotations?.[stamp];
+  return revision === bookkeepingOf(sync.status).written?.revision ? undefined : revision;
 }
 
-type Texts = Record<string, string>;
-
-function holdsExactly(actual: Texts | undefined, ownedKeys: readonly string[], wanted: Texts): boolean {
-  return (
-    ownedKeys.length === Object.keys(wanted).length &&
-    ownedKeys.every((key) => Object.hasOwn(wanted, key) && valueAt(actual, key) === wanted[key])
-  );
-}
-
-// "constructor" is a fine name for a key.
-function valueAt(texts: Texts | undefined, key: string): string | undefined {
-  return texts && Object.hasOwn(texts, key) ? (texts[key] ?? '') : undefined;
+function actionOn(
+  sync: SecretSync,
+  existing: Secret,
+  manifest: Manifest,
+  { isRetyped, changes }: { isRetyped: boolean; changes: boolean },
+): WritePlan['action'] {
+  const isOwner = !isMerging(sync) && isOurs(sync, existing);
+  if (isRetyped || (existing.immutable && changes)) {
+    if (isOwner) return 'replace';
+    throw isRetyped
+      ? conflict(
+          sync,
+          `is of type ${quote(existing.type)}, which cannot change in place; set target.type to that`,
+        )
+      : conflict(sync, 'is immutable, and is not ours to replace; recreate it without immutable');
+  }
+  if (!isOwner && !isMerging(sync)) return 'take over';
+  return isApplied(sync, existing, manifest) ? 'keep' : 'apply';
 }

@@ -11,7 +11,8 @@ export function explainRefusal(name: string, error: unknown): unknown {
   }
   if (!(error instanceof KubeError)) return error;
   const refused = `The API server refused Secret ${name}`;
-  if (error.code === 413) return new SyncFailure('TooLarge', `${refused} as too large; select fewer values`);
+  if (error.code === 413 || error.causes.some(({ reason }) => reason === 'FieldValueTooLong'))
+    return new SyncFailure('TooLarge', `${refused} as too large; select fewer values`);
   if (error.mentions(/admission webhook|AdmissionPolicy/)) {
     return new SyncFailure('Forbidden', `${refused} by an admission policy; change spec.target to meet it`);
   }

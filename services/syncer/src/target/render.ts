@@ -1,31 +1,45 @@
-import { ANNOTATIONS, type SecretSync, SyncFailure } from '@freshet/api';
+import { ANNOTATIONS, earliest, isMerging, type SecretSync, SyncFailure } from '@freshet/api';
+import { statedExpiry } from '../expiry/stated.ts';
 import type { Data } from '../sources/extract.ts';
 import type { Contribution } from '../sources/read.ts';
+import { stampName } from './ownership.ts';
 import { sealOf } from './seal.ts';
 import { checkType, missingKeys } from './secret-types.ts';
+import type { Shaper } from './templates.ts';
 
 const MAX_SECRET_BYTES = 1024 * 1024;
 
 /** What the target is to hold. */
 export interface Content {
-  type: string;
+  /** Undefined where a merge takes the Secret's as it is. */
+  type: string | undefined;
   data: Data;
   labels: Record<string, string>;
   annotations: Record<string, string>;
+  expiresAt: number | undefined;
+  warnings: string[];
 }
 
-export function render(sync: SecretSync, sources: readonly Contribution[]): Content {
+export function render(sync: SecretSync, sources: readonly Contribution[], shape: Shaper): Content {
   const { target = {} } = sync.spec;
-  const data = new Map(sources.flatMap((contribution) => [...contribution.data]));
-  const type = target.type ?? inheritedType(sources, data) ?? 'Opaque';
-  checkType(type, data);
+  const data = shape(new Map(sources.flatMap((contribution) => [...contribution.data])));
   checkSize(data);
+  let { type } = target;
+  if (!isMerging(sync)) checkType((type ??= inheritedType(sources, data) ?? 'Opaque'), data);
 
+  const { [ANNOTATIONS.expiresAt]: _declared, ...annotations } = target.annotations ?? {};
+  const declared = statedExpiry('spec.target', target.annotations);
   const copied = sources.filter(({ source }) => source.secret);
   const mixesSources = copied.length > 0 && copied.length < sources.length;
-  const annotations = { ...target.annotations };
-  if (mixesSources) annotations[ANNOTATIONS.sourcesSeal] = sealOf(sync, copied, data);
-  return { type, data, labels: target.labels ?? {}, annotations };
+  if (mixesSources) annotations[stampName(sync, ANNOTATIONS.sourcesSeal)] = sealOf(sync, copied, data);
+  return {
+    type,
+    data,
+    labels: target.labels ?? {},
+    annotations,
+    expiresAt: earliest([declared, ...sources].map(({ expiresAt }) => expiresAt)),
+    warnings: [declared, ...sources].flatMap(({ warning }) => warning ?? []),
+  };
 }
 
 // Selecting only ca.crt of a TLS Secret gives something that can no longer have that type.

@@ -10,7 +10,7 @@ import type { Contribution } from '../sources/read.ts';
  */
 export function sealOf(sync: SecretSync, copied: readonly Contribution[], written: Data): string {
   const hmac = createHmac('sha256', serialized(written)).update(sync.metadata.uid);
-  for (const { data } of copied) hmac.update(serialized(data));
+  for (const { data, expiresAt } of copied) hmac.update(`${serialized(data)}${expiresAt}`);
   return hmac.digest('base64url');
 }
 

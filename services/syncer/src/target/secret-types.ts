@@ -18,13 +18,17 @@ export function missingKeys(type: string, data: Data): string[] {
   return unmet.map((keys) => keys.join(' or '));
 }
 
-export function checkType(type: string, data: Data): void {
+export function checkWritable(type: string): void {
   if (TOKEN_TYPES.includes(type)) {
     throw new SyncFailure(
       'Forbidden',
-      `Freshet does not write Secrets of type ${type}; set target.type to Opaque`,
+      `Freshet does not write Secrets of type ${type}; use one of type Opaque`,
     );
   }
+}
+
+export function checkType(type: string, data: Data): void {
+  checkWritable(type);
   const missing = missingKeys(type, data);
   if (missing.length > 0) {
     const problem = `A Secret of type ${quote(type)} needs ${missing.join(' and ')}`;

@@ -2,29 +2,27 @@ import { randomBytes } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import {
   bookkeepingOf,
-  fieldManagerOf,
+  isMerging,
   type Secret,
   secretFacts,
   type SecretSync,
-  SyncFailure,
   targetOf,
   targetVersion,
 } from '@freshet/api';
-import { hasCode, type KubeClient, pathOf, SECRETS } from '@freshet/kube';
-import { fieldsOwnedBy, isOurs, ownedData } from './ownership.ts';
-import { isApplied, type Manifest, planWrite, type WritePlan } from './plan.ts';
+import { hasCode, type KubeClient, SECRETS } from '@freshet/kube';
+import { isApplied } from './manifest.ts';
+import { apply, removeLeftovers, replace, takeOver } from './operations.ts';
+import { checkOwnership, fieldsOwnedBy, isOurs, ownedData } from './ownership.ts';
+import { planWrite, type WritePlan } from './plan.ts';
 import { explainRefusal } from './refusal.ts';
 import type { Content } from './render.ts';
 
 const MAX_TRIES = 20;
 
-export interface Written {
+export interface Written extends Pick<WritePlan, 'revision' | 'changedKeys' | 'mergedKeys'> {
   name: string;
-  revision: string;
   /** The target's version as an input, so that our own write is not taken for drift. */
   version: string;
-  /** Undefined if the data did not change. */
-  changedKeys: string[] | undefined;
 }
 
 /**
@@ -38,25 +36,30 @@ export async function writeTarget(
   content: Content,
 ): Promise<Written | 'overtaken'> {
   const { name } = targetOf(sync);
-  const plan = planWrite(sync, before, content, randomBytes(9).toString('base64url'));
-  const written = ({ metadata }: Secret): Written => {
-    const version = targetVersion(sync, secretFacts(metadata));
-    return { name, version, revision: plan.revision, changedKeys: plan.changedKeys };
-  };
+  const newRevision = randomBytes(9).toString('base64url');
 
   let current = before;
   for (let tries = 1; tries <= MAX_TRIES; tries++) {
+    const plan = planWrite(sync, current, content, newRevision);
+    const { revision, changedKeys, mergedKeys } = plan;
+    const written = ({ metadata }: Secret): Written => ({
+      name,
+      revision,
+      changedKeys,
+      mergedKeys,
+      version: targetVersion(sync, secretFacts(metadata)),
+    });
     try {
       return written(await carryOut(kube, sync, plan, current));
     } catch (error) {
       if (!hasCode(error, 409, 422)) throw explainRefusal(name, error);
       const latest = await kube.get(SECRETS, targetOf(sync));
-      if (error.code === 422 && latest?.metadata.resourceVersion === current?.metadata.resourceVersion) {
+      if (error.code === 422 && latest?.metadata.resourceVersion === current?.metadata.resourceVersion)
         throw explainRefusal(name, error);
-      }
       // Our write got through, and only its reply was lost.
-      if (latest?.type === content.type && isApplied(sync, latest, plan.manifest)) return written(latest);
+      if (latest && isApplied(sync, latest, plan.manifest)) return written(latest);
       if (!isDeepStrictEqual(ourPart(sync, latest), ourPart(sync, before))) break;
+      checkOwnership(sync, latest);
       current = latest;
     }
   }
@@ -76,47 +79,26 @@ async function carryOut(
   plan: WritePlan,
   current: Secret | undefined,
 ): Promise<Secret> {
-  if (!current || plan.action === 'apply') return apply(kube, sync, plan.manifest, current);
+  if (!current) return apply(kube, sync, plan.manifest, undefined);
   if (plan.action === 'keep') return current;
-  if (current.metadata.deletionTimestamp) {
-    const problem = `Secret ${current.metadata.name} must be replaced, and a finalizer holds it`;
-    throw new SyncFailure('TargetConflict', `${problem}; remove the finalizer`);
-  }
-  await checkAcceptable(kube, plan.manifest);
-  await kube.delete(SECRETS, current);
-  return apply(kube, sync, plan.manifest, undefined);
+  const operation = { apply, replace, 'take over': takeOver }[plan.action];
+  const secret = await operation(kube, sync, plan.manifest, current);
+  return isMerging(sync) ? secret : removeLeftovers(kube, sync, plan.droppedKeys, secret);
 }
 
-// Without the UID, a stale apply would recreate a deleted Secret. Where there was none, version 1 conflicts
-// with any that has appeared.
-function apply(
-  kube: KubeClient,
-  sync: SecretSync,
-  manifest: Manifest,
-  current: Secret | undefined,
-): Promise<Secret> {
-  const { uid, resourceVersion = '1' } = current?.metadata ?? {};
-  const conditional = { ...manifest, metadata: { ...manifest.metadata, uid, resourceVersion } };
-  return kube.apply(SECRETS, conditional, fieldManagerOf(sync.metadata.name));
-}
-
-/** The old Secret goes only once the new one is known to pass validation and admission. */
-async function checkAcceptable(kube: KubeClient, manifest: Manifest): Promise<void> {
-  const path = pathOf(SECRETS, { namespace: manifest.metadata.namespace });
-  await kube.call('POST', path, { query: { dryRun: 'All' }, body: manifest }).catch((error: unknown) => {
-    // That the name is taken is the last thing to be checked.
-    if (!hasCode(error, 409)) throw error;
-  });
-}
-
-/** After a change of target.name, the Secret of the old name would otherwise stay behind and go stale. */
+/** After a change of target.name, what we wrote under the old name would otherwise stay behind and go stale. */
 export async function removeFormerTarget(kube: KubeClient, sync: SecretSync): Promise<void> {
   const { namespace, name } = targetOf(sync);
-  const formerName = bookkeepingOf(sync.status).written?.name;
-  if (formerName === undefined || formerName === name) return;
-  const former = await kube.get(SECRETS, { namespace, name: formerName });
-  if (!former || !isOurs(sync, former)) return;
-  await kube.delete(SECRETS, former).catch((error: unknown) => {
-    throw explainRefusal(formerName, error);
-  });
+  const { written } = bookkeepingOf(sync.status);
+  if (!written || written.name === name) return;
+  const metadata = { namespace, name: written.name };
+  const former = await kube.get(SECRETS, metadata);
+  try {
+    if (!former || !fieldsOwnedBy(sync, former)) return;
+    if (!written.mergedKeys && isOurs(sync, former)) await kube.delete(SECRETS, former);
+    else if (written.mergedKeys)
+      await apply(kube, sync, { apiVersion: 'v1', kind: 'Secret', metadata }, former);
+  } catch (error) {
+    throw hasCode(error, 409) ? error : explainRefusal(written.name, error);
+  }
 }

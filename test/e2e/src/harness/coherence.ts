@@ -10,9 +10,9 @@ export function expectCoherent({ status, spec }) {
   expect(ready.reason === 'Suspended').toBe(Boolean(spec.suspend));
   expect(bookkeepingOf(status)).toEqual(status.internal);
   if (ready.reason === 'Synced') expect(status.lastSync).toBeDefined();
-  if (ready.reason === 'Suspended') expect(status.nextSync).toBeUndefined();
+  if (ready.reason === 'Suspended' && !status.expiresAt) expect(status.nextSync).toBeUndefined();
   if (FAILURE_REASONS.includes(ready.reason)) expect(status.nextSync).toBeDefined();
-  if (status.nextSync && status.lastSync) {
+  if (status.nextSync && status.lastSync && status.nextSync !== status.expiresAt) {
     expect(Date.parse(status.nextSync) - Date.parse(status.lastSync)).toBeGreaterThanOrEqual(1000);
   }
 }

@@ -1,0 +1,38 @@
+import type { VaultSettings } from '@freshet/api';
+import type { HttpReply } from '@freshet/runtime';
+import { Endpoint } from '../endpoint.ts';
+import type { ProviderContext } from '../provider.ts';
+import { encodePath } from './paths.ts';
+
+export interface VaultCall {
+  /** What follows /v1/, not yet encoded. */
+  path: string;
+  token?: string;
+  version?: string;
+  body?: object;
+}
+
+export type VaultApi = (call: VaultCall) => Promise<HttpReply>;
+
+export function caBundlesOf(
+  { caBundle, caBundleRef }: VaultSettings,
+  context: ProviderContext,
+): (string | undefined)[] {
+  return [caBundle, caBundleRef && context.credentials.get(caBundleRef)?.toString()];
+}
+
+export function connectToVault(settings: VaultSettings, context: ProviderContext): VaultApi {
+  const endpoint = new Endpoint(settings.server, context.mayDial, caBundlesOf(settings, context));
+  return ({ path, token, version, body }) =>
+    endpoint.send({
+      path: `/v1/${encodePath(path)}`,
+      query: { version },
+      body,
+      headers: {
+        // Vault Agent and Vault Proxy can be set to require it.
+        'x-vault-request': 'true',
+        ...(token && { 'x-vault-token': token }),
+        ...(settings.namespace && { 'x-vault-namespace': settings.namespace }),
+      },
+    });
+}

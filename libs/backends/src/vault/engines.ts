@@ -1,0 +1,48 @@
+import { earliest, type Json, parseTime, SECOND } from '@freshet/api';
+import type { Reading } from '../provider.ts';
+import { after } from './auth.ts';
+
+export interface Circumstances {
+  /** When the request was sent. */
+  began: number;
+  tokenExpiry: number | undefined;
+  isWrite: boolean;
+  memo: string | undefined;
+}
+
+/** What an engine other than KV gave: a leased credential, a static role's, or the answer to a write. */
+export function engineReading(reply: Json, data: Json, circumstances: Circumstances): Reading {
+  if (data.get('last_vault_rotation')) return staticRoleReading(data, circumstances);
+  const { began, tokenExpiry, isWrite } = circumstances;
+  const isLeased = Boolean(reply.get('lease_id')?.text);
+  const expiresAt = earliest([
+    ...(isLeased ? [after(began, reply.get('lease_duration')), tokenExpiry] : []),
+    // The PKI engine's, in epoch seconds.
+    isWrite && data.get('certificate') ? after(0, data.get('expiration')) : undefined,
+  ]);
+  return { value: data, expiresAt, issued: isLeased || isWrite };
+}
+
+/**
+ * Around a rotation, Vault can give the old password with a ttl that is already reset. So the time at which
+ * the rotation was due stands until the stamp moves, and once it is past, the syncer reads again with backoff.
+ */
+function staticRoleReading(data: Json, { began, memo = '' }: Circumstances): Reading {
+  const [stamp = '', period, schedule] = ['last_vault_rotation', 'rotation_period', 'rotation_schedule'].map(
+    (name) => data.get(name)?.text,
+  );
+  const epoch = `${stamp} ${period ?? schedule}`.slice(0, 128);
+  const rotated = parseTime(stamp);
+  const byPeriod = rotated.ok ? after(rotated.value, data.get('rotation_period')) : undefined;
+  const remembered = memo.startsWith(`${epoch} `) ? Number(memo.slice(epoch.length)) : NaN;
+
+  const dueAt =
+    (Number.isSafeInteger(remembered) && remembered > 0 ? remembered : undefined) ??
+    (byPeriod !== undefined && byPeriod <= began ? byPeriod : undefined) ??
+    // The ttl is rounded to whole seconds.
+    (after(began, data.get('ttl')) ?? began) + SECOND;
+
+  // The ttl counts down, and would make every read a change.
+  const value = data.members.filter(([name]) => name !== 'ttl');
+  return { value, refreshAt: dueAt, memo: `${epoch} ${dueAt}` };
+}
