@@ -41,9 +41,20 @@ export function hasCode(error: unknown, ...codes: number[]): error is KubeError 
   return error instanceof KubeError && codes.includes(error.code);
 }
 
+export function isTooLarge(error: unknown): boolean {
+  if (!(error instanceof KubeError)) return false;
+  // The limit of etcd arrives as a 500.
+  const isOverEtcdLimit = error.code === 500 && error.mentions(/request is too large|larger than max/);
+  return (
+    error.code === 413 || isOverEtcdLimit || error.causes.some(({ reason }) => reason === 'FieldValueTooLong')
+  );
+}
+
 /** The API server was away, overloaded, or has yet to see a rotated token. */
 export function isTransient(error: unknown): boolean {
-  return error instanceof TransportError || hasCode(error, 401, 429, 500, 502, 503, 504);
+  return (
+    error instanceof TransportError || (hasCode(error, 401, 429, 500, 502, 503, 504) && !isTooLarge(error))
+  );
 }
 
 /** What an operator can do about a failure to list a kind of object. */

@@ -10,6 +10,7 @@ export interface Collection<T extends KubeObject> {
   resource: Resource<T>;
   namespace?: string;
   fieldSelector?: string;
+  labelSelector?: string;
   /** Have the API server send nothing but metadata. */
   metadataOnly?: boolean;
 }
@@ -32,7 +33,12 @@ export async function list<T extends KubeObject>(
   let page: Page | undefined;
   do {
     page = await kube.call<Page>('GET', pathOf(collection.resource, collection), {
-      query: { limit: PAGE_SIZE, fieldSelector: collection.fieldSelector, continue: page?.metadata.continue },
+      query: {
+        limit: PAGE_SIZE,
+        fieldSelector: collection.fieldSelector,
+        labelSelector: collection.labelSelector,
+        continue: page?.metadata.continue,
+      },
       accept: acceptOf(collection, 'PartialObjectMetadataList'),
       deadlineMs: MINUTE / 2,
       signal,
@@ -70,6 +76,7 @@ export async function* watch<T extends KubeObject>(
       watch: 'true',
       allowWatchBookmarks: 'true',
       fieldSelector: collection.fieldSelector,
+      labelSelector: collection.labelSelector,
       timeoutSeconds: String(seconds),
       resourceVersion,
     },

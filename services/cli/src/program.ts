@@ -5,7 +5,7 @@ import type { serviceSettings, SettingValues } from '@freshet/runtime/settings';
 import { settings as schedulerSettings } from '@freshet/scheduler/settings';
 import { settings as syncerSettings } from '@freshet/syncer/settings';
 import { settings as watcherSettings } from '@freshet/watcher/settings';
-import { Command, Option } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
 import type { EventsFlags } from './commands/events.ts';
 import type { RequeueFlags } from './commands/requeue.ts';
 import { addSettings } from './setting-flags.ts';
@@ -58,6 +58,13 @@ function addService<S extends typeof serviceSettings>(
   });
 }
 
+// Commander would keep the last, and drop the others without a word.
+function onlyOnce(value: string, previous: string | undefined): string {
+  if (previous !== undefined)
+    throw new InvalidArgumentError('It is given twice; run the command once for each.');
+  return value;
+}
+
 function addRequeue(program: Command): void {
   const command = program
     .command('requeue')
@@ -65,11 +72,11 @@ function addRequeue(program: Command): void {
     .description(
       'Ask for a sync, now or at a time. Give exactly one target. It succeeds once NATS has stored the request.',
     )
-    .argument('[name]', 'target: the SecretSync of this name')
-    .option('--id <id>', "target: all with this in spec.ids, in status.ids or as a source's key")
-    .option('-l, --selector <selector>', 'target: all whose labels match')
-    .option('--backend <name>', 'target: all that read from this SecretBackend')
-    .option('--cluster-backend <name>', 'target: all that read from this ClusterSecretBackend')
+    .argument('[name]', 'target: the SecretSync NAME, or NAMESPACE/NAME')
+    .option('--id <id>', "target: all with this in spec.ids, in status.ids or as a source's key", onlyOnce)
+    .option('-l, --selector <selector>', 'target: all whose labels match', onlyOnce)
+    .option('--backend <name>', 'target: all that read from this SecretBackend', onlyOnce)
+    .option('--cluster-backend <name>', 'target: all that read from this ClusterSecretBackend', onlyOnce)
     .option(
       '-n, --namespace <namespace>',
       "default: the kubeconfig's, but all namespaces for --id and --cluster-backend",

@@ -79,6 +79,17 @@ test.for([
     { changes: ['source'], sourcesGiveTheSame: true, reason: 'SourceNotFound' },
     sync('source'),
   ],
+  [
+    'a source with new labels during an outage',
+    { changes: ['source'], sourcesGiveTheSame: true, reason: 'BackendUnavailable' },
+    note,
+  ],
+  ['drift', { changes: ['drift'], internal: { attempt: NOW, repairs: 4 } }, sync('drift')],
+  [
+    'drift that keeps coming back',
+    { changes: ['drift'], internal: { attempt: NOW, repairs: 7 } },
+    wait(4000),
+  ],
   ['an expiry', { lane: 'due', expiresAt: new Date(NOW).toISOString() }, note],
   ['an expiry while suspended', { lane: 'due', suspend: true, expiresAt: new Date(NOW).toISOString() }, note],
   [

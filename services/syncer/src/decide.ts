@@ -3,15 +3,18 @@ import {
   type Change,
   isFailing,
   MINUTE,
+  readyOf,
   type SecretSync,
   type Trigger,
   type WorkId,
 } from '@freshet/api';
 import type { Work } from '@freshet/bus';
-import { MIN_GAP_BETWEEN_READS, nextChoreAt, nextSyncAt } from './schedule.ts';
+import { MIN_GAP_BETWEEN_READS, nextChoreAt, nextSyncAt, repairAllowedAt } from './schedule.ts';
 
 /** A timer that fires this much too early, as with a skewed clock, waits. One that is earlier still is stale. */
 const MAX_EARLINESS = MINUTE;
+
+const BACKEND_FAULTS = ['BackendUnavailable', 'BackendNotFound', 'Denied'];
 
 export interface Situation {
   sync: SecretSync;
@@ -46,12 +49,22 @@ const requested: Check = ({ sync, work, workId, now }) => {
   return ms > 0 ? { action: 'wait', ms } : { action: 'sync', trigger: 'request' };
 };
 
-const changed: Check = (situation) => {
-  const isReason = (change: Change): change is Exclude<Change, 'reschedule'> =>
+const changed: Check = ({ sync, changes, sourcesGiveTheSame }) => {
+  // A source that is back as it was may still be what a failure was waiting for, unless that was the backend's.
+  const mayEndFailure =
+    isFailing(sync.status) && !BACKEND_FAULTS.includes(readyOf(sync.status)?.reason ?? '');
+  const isReason = (change: Change): change is Exclude<Change, 'reschedule' | 'drift'> =>
     change !== 'reschedule' &&
-    (change !== 'source' || isFailing(situation.sync.status) || !situation.sourcesGiveTheSame);
-  const trigger = situation.changes.find(isReason);
+    change !== 'drift' &&
+    (change !== 'source' || !sourcesGiveTheSame || mayEndFailure);
+  const trigger = changes.find(isReason);
   return trigger && { action: 'sync', trigger };
+};
+
+const drifted: Check = ({ sync, changes, now }) => {
+  if (!changes.includes('drift')) return undefined;
+  const ms = Math.min(repairAllowedAt(bookkeepingOf(sync.status)), nextSyncAt(sync)) - now;
+  return ms > 0 ? { action: 'wait', ms } : { action: 'sync', trigger: 'drift' };
 };
 
 const due: Check = ({ sync, now }) =>
@@ -70,7 +83,7 @@ const outdated: Check = ({ changes }) => (changes.length > 0 ? { action: 'note' 
 
 /** The first check that hits decides. No path to a read exists outside this list. */
 export function decide(situation: Situation): Decision {
-  for (const check of [newlySuspended, requested, changed, due, chore, early, outdated]) {
+  for (const check of [newlySuspended, requested, changed, drifted, due, chore, early, outdated]) {
     const decision = check(situation);
     if (decision) return decision;
   }

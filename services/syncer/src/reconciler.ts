@@ -19,7 +19,7 @@ import { changedRevision, type RestartResult, restartWorkloads } from './restart
 import { Snapshot } from './snapshot.ts';
 import type { Providers } from './sources/providers.ts';
 import { statusAfterAttempt, statusAfterNote, statusWhenSuspended } from './status.ts';
-import { storeStatus } from './store-status.ts';
+import { StatusStore } from './status-store.ts';
 import { runSync, sourcesGiveTheSame } from './sync.ts';
 
 export interface Collaborators {
@@ -36,10 +36,12 @@ const LOOK_AGAIN: Disposition = { againInMs: 100 };
 export class Reconciler {
   readonly #reads: KubeClient;
   readonly #writes: KubeClient;
+  readonly #statuses: StatusStore;
 
   constructor(private readonly collaborators: Collaborators) {
     this.#reads = collaborators.kube.withPatience(2 * SECOND);
     this.#writes = collaborators.kube.withPatience(PATIENCE_AFTER_READ_MS);
+    this.#statuses = new StatusStore(this.#writes);
   }
 
   async handle(work: Work, delivery: Delivery): Promise<Disposition> {
@@ -55,12 +57,11 @@ export class Reconciler {
   async #reconcile(work: Work, workId: WorkId, lock: Lock): Promise<Disposition> {
     const sync = await this.#reads.get(SECRET_SYNCS, work.object);
     if (!sync || sync.metadata.deletionTimestamp) return 'done';
+    if (await this.#statuses.saveOutstanding(sync)) return LOOK_AGAIN;
 
-    const snapshot = await Snapshot.take(
-      this.#reads,
-      sync,
-      work.ring ?? bookkeepingOf(sync.status).seen?.ring,
-    );
+    // Only in the changed lane does the watcher say whether there is a ring.
+    const ringSuspects = work.lane === 'changed' ? work.ring : bookkeepingOf(sync.status).seen?.ring;
+    const snapshot = await Snapshot.take(this.#reads, sync, ringSuspects);
     const inputs = inputVersions(sync, snapshot);
     const changes = changesSinceStatus(sync, inputs);
     const decision = decide({
@@ -114,6 +115,6 @@ export class Reconciler {
 
   async #settle(sync: SecretSync, status: SecretSyncStatus): Promise<Disposition> {
     await this.collaborators.reporter.transitions(sync, status);
-    return (await storeStatus(this.#writes, sync, status)) ? 'done' : LOOK_AGAIN;
+    return (await this.#statuses.save(sync, status)) ? 'done' : LOOK_AGAIN;
   }
 }

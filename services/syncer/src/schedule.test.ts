@@ -52,6 +52,11 @@ test.for([
   expect(wait(5000)).toBeLessThanOrEqual(max);
 });
 
+test('a backend that answers with the current time is backed off from', () => {
+  const { planned } = afterSuccess({ refreshAt: [NOW + 5] }, { ended: NOW + 10, backoffs: 6 });
+  expect(planned - NOW).toBeGreaterThan(28 * SECOND);
+});
+
 test('a scheduled read is never sooner than a second after the last', () => {
   expect(
     nextSyncAt({ metadata: {}, spec: {}, status: { internal: { attempt: NOW, planned: NOW + 1 } } }),

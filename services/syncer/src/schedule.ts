@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import {
   type Backend,
   ANNOTATIONS,
+  type Bookkeeping,
   bookkeepingOf,
   conditionOf,
   expiryOf,
@@ -21,6 +22,8 @@ const DEFAULT_INTERVAL = HOUR;
 const MAX_INTERVAL = 3650 * DAY;
 const MAX_JITTER = 0.1;
 export const MIN_GAP_BETWEEN_READS = SECOND;
+const FREE_REPAIRS = 5;
+const MAX_REPAIR_GAP = MINUTE;
 const MAX_BACKOFF = 5 * MINUTE;
 const MAX_BACKOFF_UNTIL_SOMEONE_ACTS = HOUR;
 
@@ -69,7 +72,7 @@ export interface Deadlines {
 
 export function planAfterSuccess({ uid, began, ended, backoffs }: Timing, deadlines: Deadlines): Plan {
   const { interval, refreshAt, expiresAt } = deadlines;
-  const isAhead = (time: number): boolean => time > began;
+  const isAhead = (time: number): boolean => time > ended;
   // A backend that keeps naming a time in the past would otherwise be read every second.
   const isBehind = ![...refreshAt, ...expiresAt].every(isAhead);
   const planned = earliest([
@@ -91,6 +94,16 @@ export function planAfterFailure(
     Math.min(retryAfterMs, MAX_BACKOFF_UNTIL_SOMEONE_ACTS),
   );
   return { planned: ended + wait, backoffs };
+}
+
+/** Drift that keeps coming back is a fight with another controller, and each round of it costs a read. */
+export function repairAllowedAt({ repairs = 0, attempt = 0 }: Bookkeeping): number {
+  if (repairs < FREE_REPAIRS) return 0;
+  return attempt + Math.min(SECOND * 2 ** (repairs - FREE_REPAIRS), MAX_REPAIR_GAP);
+}
+
+export function repairsAfter({ repairs = 0, attempt = 0 }: Bookkeeping, began: number): number {
+  return began - attempt > 2 * MAX_REPAIR_GAP ? 1 : repairs + 1;
 }
 
 export function restartRetryAt(uid: string, tries: number, now: number): number {

@@ -11,7 +11,14 @@ import {
 import { conditionsOf, type Findings } from './conditions.ts';
 import type { Attempt } from './outcome.ts';
 import type { RestartResult } from './restart.ts';
-import { nextChoreAt, nextSyncAt, planAfterFailure, planAfterSuccess, restartRetryAt } from './schedule.ts';
+import {
+  nextChoreAt,
+  nextSyncAt,
+  planAfterFailure,
+  planAfterSuccess,
+  repairsAfter,
+  restartRetryAt,
+} from './schedule.ts';
 
 export function statusAfterAttempt(
   sync: SecretSync,
@@ -25,6 +32,7 @@ export function statusAfterAttempt(
   const book: Bookkeeping = {
     ...lasting(before),
     attempt: began,
+    repairs: trigger === 'drift' ? repairsAfter(before, began) : undefined,
     served: trigger === 'request' ? workId : before.served,
   };
   const attempted: SecretSyncStatus = {

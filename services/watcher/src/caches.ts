@@ -1,7 +1,10 @@
 import {
   type Backend,
   type BackendRef,
+  consents,
   credentialSecretsOf,
+  fieldManagerOf,
+  targetOf,
   isFailing,
   keyOf,
   type KubeObject,
@@ -42,7 +45,7 @@ export interface CacheListener {
 /** The cluster as the watcher knows it. Of Secrets it receives only metadata. */
 export class Caches implements Surroundings {
   listener: CacheListener | undefined;
-  readonly catalog = new Catalog();
+  readonly catalog = new Catalog((sync) => this.#mayWrite(sync));
   readonly #backendsByCredential = new MultiIndex<Backend>((backend) =>
     credentialSecretsOf(backend).map(keyOf),
   );
@@ -112,6 +115,14 @@ export class Caches implements Surroundings {
 
   ring(sync: SecretSync): string[] | undefined {
     return this.catalog.ring(sync);
+  }
+
+  #mayWrite(sync: SecretSync): boolean {
+    const target = this.secretFacts(targetOf(sync));
+    const { name } = sync.metadata;
+    return (
+      !target || target.holdings?.[fieldManagerOf(name)] !== undefined || consents(target.allowWrite, name)
+    );
   }
 
   #onSecret(secret: ObjectRef, now: SecretFacts | undefined, before: SecretFacts | undefined): void {

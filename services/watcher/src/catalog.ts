@@ -5,9 +5,7 @@ import {
   findRing,
   idsOf,
   keyOf,
-  matchesLabels,
   type ObjectRef,
-  parseSelector,
   type RequeueTarget,
   type SecretSync,
   sourceSecretsOf,
@@ -23,6 +21,8 @@ export class Catalog {
   readonly #bySource = new MultiIndex<SecretSync>((sync) => sourceSecretsOf(sync).map(keyOf));
   readonly #byTarget = new MultiIndex<SecretSync>((sync) => [keyOf(targetOf(sync))]);
   readonly #byRingMember = new MultiIndex<SecretSync>((sync) => bookkeepingOf(sync.status).seen?.ring ?? []);
+
+  constructor(private readonly mayWrite: (sync: SecretSync) => boolean) {}
 
   /** Undefined removes it. */
   set(key: string, sync: SecretSync | undefined): void {
@@ -55,7 +55,10 @@ export class Catalog {
   }
 
   ring(sync: SecretSync): string[] | undefined {
-    return findRing(sync, (secret) => this.writersOf(secret));
+    // One that is shut out of its target is told of the ring that it would close, and stops nobody else.
+    return findRing(sync, (secret) =>
+      this.writersOf(secret).filter((writer) => writer === sync || this.mayWrite(writer)),
+    );
   }
 
   /** Those that are in a ring with this one now, or say in their status that they are. */
@@ -65,23 +68,19 @@ export class Catalog {
     return [...members.flatMap((member) => this.get(member) ?? []), ...this.#byRingMember.find(key)];
   }
 
+  /** For every kind of target but a selector. */
   match(target: RequeueTarget): SecretSync[] {
-    if (!concernsSecretSyncs(target)) return [];
     return this.#candidates(target).filter(
       ({ metadata }) => !target.namespace || metadata.namespace === target.namespace,
     );
   }
 
-  #candidates({ name, namespace, id, selector, backend, clusterBackend }: RequeueTarget): SecretSync[] {
+  #candidates({ name, namespace, id, backend, clusterBackend }: RequeueTarget): SecretSync[] {
     if (id !== undefined) return this.#byId.find(id);
     if (name !== undefined)
       return [this.get(keyOf({ namespace, name }))].filter((sync) => sync !== undefined);
     if (backend !== undefined) return namespace ? this.usersOf({ namespace, name: backend }) : [];
-    if (clusterBackend !== undefined) return this.usersOf({ name: clusterBackend });
-    const requirements = parseSelector(selector ?? '');
-    return requirements.ok
-      ? this.all().filter(({ metadata }) => matchesLabels(requirements.value, metadata.labels))
-      : [];
+    return clusterBackend === undefined ? [] : this.usersOf({ name: clusterBackend });
   }
 }
 

@@ -8,9 +8,11 @@ import {
   lastFiredRequests,
   publishWork,
 } from '@freshet/bus';
+import type { KubeClient } from '@freshet/kube';
 import type { Logger } from '@freshet/runtime';
 import { Bursts } from './bursts.ts';
 import type { Catalog } from './catalog.ts';
+import { findMatches, type Match } from './matcher.ts';
 import type { Metrics } from './metrics.ts';
 import type { Outbox } from './outbox.ts';
 import { RecentRequests, REMEMBER_AT_MOST, REMEMBER_MS } from './recent-requests.ts';
@@ -24,6 +26,7 @@ export class FanOut {
 
   constructor(
     private readonly bus: Bus,
+    private readonly kube: KubeClient,
     private readonly catalog: Catalog,
     private readonly outbox: Outbox,
     private readonly log: Logger,
@@ -42,9 +45,9 @@ export class FanOut {
     }
     const fired = { id, time, request };
     this.#recent.add(fired);
-    const matches = this.catalog.match(request);
+    const matches = await findMatches(this.kube, this.catalog, request);
     for (let start = 0; start < matches.length; start += BATCH_SIZE) {
-      await Promise.all(matches.slice(start, start + BATCH_SIZE).map((sync) => this.#request(sync, fired)));
+      await Promise.all(matches.slice(start, start + BATCH_SIZE).map((match) => this.#request(match, fired)));
     }
     const matched = { requestId: request.requestId, ...requeueTarget.parse(request), count: matches.length };
     await this.bus.emit({ what: 'matched', data: matched }, { id: `matched-watcher-${id}` });
@@ -67,19 +70,15 @@ export class FanOut {
 
   #catchUp(sync: SecretSync): void {
     for (const fired of this.#recent.missedBy(sync)) {
-      this.outbox.put(`request ${fired.id} ${sync.metadata.uid}`, () => this.#request(sync, fired));
+      this.outbox.put(`request ${fired.id} ${sync.metadata.uid}`, () => this.#request(sync.metadata, fired));
     }
   }
 
   // With this id, a request that is delivered twice makes no second piece of work.
-  async #request({ metadata }: SecretSync, { id, time, request }: FiredRequest): Promise<void> {
+  async #request(object: Match, { id, time, request }: FiredRequest): Promise<void> {
     const notBefore = Date.parse(request.at ?? '') || undefined;
-    const burst = this.#bursts.count(metadata.uid, time) || undefined;
-    await publishWork(
-      this.bus,
-      { lane: 'requested', object: metadata, notBefore, burst },
-      `${id}-${metadata.uid}`,
-    );
+    const burst = this.#bursts.count(object.uid, time) || undefined;
+    await publishWork(this.bus, { lane: 'requested', object, notBefore, burst }, `${id}-${object.uid}`);
     this.metrics.work.inc({ lane: 'requested' });
   }
 }

@@ -19,7 +19,7 @@ export async function start(service: Service, values: SettingValues<typeof setti
   const election = new Election(kube, log, {
     lease: { namespace: values.leaseNamespace || kube.namespace, name: LEASE_NAME },
     eligible: () => caches.full && bus.connected,
-    lead: () => beginTerm({ bus, caches, log, metrics }),
+    lead: () => beginTerm({ bus, kube, caches, log, metrics }),
   });
   observeState(service.metrics, caches.catalog, election);
 

@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { SECOND } from '@freshet/api';
 import { type Bus, Consumer, QUEUES } from '@freshet/bus';
+import type { KubeClient } from '@freshet/kube';
 import type { Logger } from '@freshet/runtime';
 import { Announcer } from './announcer.ts';
 import type { Caches } from './caches.ts';
@@ -14,6 +15,7 @@ const REQUESTS_AT_ONCE = 32;
 
 export interface TermContext {
   bus: Bus;
+  kube: KubeClient;
   caches: Caches;
   log: Logger;
   metrics: Metrics;
@@ -23,13 +25,13 @@ export interface TermContext {
  * Wires up what only the leader does, and returns the function that ends it. All of it is safe to do twice,
  * so two watchers that both think they lead waste effort and do no harm.
  */
-export function beginTerm({ bus, caches, log, metrics }: TermContext): () => Promise<void> {
+export function beginTerm({ bus, kube, caches, log, metrics }: TermContext): () => Promise<void> {
   const term = new AbortController();
   setMaxListeners(0, term.signal);
   const outbox = new Outbox(log, term.signal);
   const dispatcher = new Dispatcher(bus, caches, outbox, metrics);
   const announcer = new Announcer(bus, caches.catalog, outbox);
-  const fanOut = new FanOut(bus, caches.catalog, outbox, log, metrics);
+  const fanOut = new FanOut(bus, kube, caches.catalog, outbox, log, metrics);
 
   caches.listener = {
     onSync(key, now, before) {

@@ -78,12 +78,23 @@ const source = z
     ),
   );
 
+const QUALIFIED_KEYS: [string, string] = [
+  `self.all(key, key.matches('^([-A-Za-z0-9.]+/)?[-A-Za-z0-9_.]+$'))`,
+  "keys take letters, digits, '-', '_' and '.', after an optional prefix such as example.org/",
+];
+
 const target = z.object({
   name: objectName.optional().describe("The name of the Secret. Defaults to the SecretSync's."),
   type: z
     .string()
     .min(1)
     .max(253)
+    .meta(
+      cel([
+        `self == 'Opaque' || !(self.lowerAscii() in ['opaque', 'generic', 'tls', 'docker-registry', 'dockerconfigjson', 'basic-auth', 'ssh-auth'])`,
+        'write the type in full, such as Opaque, kubernetes.io/tls or kubernetes.io/dockerconfigjson',
+      ]),
+    )
     .optional()
     .describe(
       "The Secret's type. Defaults to that of a lone Secret source, if the keys which that type requires are kept, and else to Opaque.",
@@ -104,7 +115,7 @@ const target = z.object({
     .record(z.string(), z.string().max(63))
     .meta({
       maxProperties: 64,
-      ...cel([
+      ...cel(QUALIFIED_KEYS, [
         `self.all(key, self[key].matches('^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$'))`,
         "label values take letters, digits, '-', '_' and '.', and begin and end with a letter or digit",
       ]),
@@ -113,7 +124,7 @@ const target = z.object({
     .describe('Labels for the Secret. None are copied from the SecretSync or from a source.'),
   annotations: z
     .record(z.string(), z.string())
-    .meta({ maxProperties: 64 })
+    .meta({ maxProperties: 64, ...cel(QUALIFIED_KEYS) })
     .optional()
     .describe('Annotations for the Secret. None are copied from the SecretSync or from a source.'),
 });

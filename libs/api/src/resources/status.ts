@@ -87,6 +87,8 @@ const bookkeeping = z.object({
   planned: epochMs.optional(),
   /** How many attempts in a row have had to back off. */
   backoffs: z.int().min(0).optional(),
+  /** How many syncs in a row have repaired drift, each soon after the last. */
+  repairs: z.int().min(0).optional(),
   /** The inputs as the last attempt found them, and the target as it left it. */
   seen: inputVersions.optional(),
   /** The requeue-at annotation that nextSync accounts for. */

@@ -6,6 +6,7 @@ import {
   parseDuration,
   parseRequeue,
   printable,
+  refOf,
   REQUEUE_SUBJECT,
   type RequeueRequest,
   SECOND,
@@ -63,14 +64,21 @@ async function requestFrom(
   kubeconfig: string,
 ): Promise<RequeueRequest> {
   const { id, selector, backend, clusterBackend, reason, requestId } = flags;
+  const object = refOf(name?.replace(/^secretsyncs?(\.freshet\.dev)?\//i, '') ?? '');
+  if (flags.allNamespaces && (name || backend))
+    throw new UsageError('a name is looked for in one namespace; use -n, not -A');
+  if (object.namespace && object.namespace !== (flags.namespace ?? object.namespace)) {
+    throw new UsageError('the name and -n give different namespaces; leave one out');
+  }
   const isLocal = !flags.allNamespaces && (name || backend || selector);
   const request = {
-    name: name?.replace(/^secretsyncs?(\.freshet\.dev)?\//i, ''),
+    name: object.name,
     id,
     selector,
     backend,
     clusterBackend,
-    namespace: flags.namespace || (isLocal ? await contextNamespace(kubeconfig) : undefined),
+    namespace:
+      object.namespace || flags.namespace || (isLocal ? await contextNamespace(kubeconfig) : undefined),
     at: flags.in === undefined ? flags.at : timeIn(flags.in),
     reason,
     requestId: requestId || randomUUID(),

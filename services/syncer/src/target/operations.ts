@@ -23,7 +23,7 @@ export async function replace(
   manifest: Manifest,
   current: Secret,
 ): Promise<Secret> {
-  if (current.metadata.deletionTimestamp)
+  if (current.metadata.finalizers?.length)
     throw conflict(sync, 'must be replaced, and a finalizer holds it; remove the finalizer');
   await checkAcceptable(kube, manifest);
   await kube.delete(SECRETS, current);

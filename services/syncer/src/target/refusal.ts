@@ -1,5 +1,5 @@
 import { quoteAll, SyncFailure } from '@freshet/api';
-import { isTransient, KubeError } from '@freshet/kube';
+import { isTooLarge, isTransient, KubeError } from '@freshet/kube';
 
 /** Puts the API server's refusal of a Secret into Freshet's words. Its own may quote the values. */
 export function explainRefusal(name: string, error: unknown): unknown {
@@ -11,8 +11,7 @@ export function explainRefusal(name: string, error: unknown): unknown {
   }
   if (!(error instanceof KubeError)) return error;
   const refused = `The API server refused Secret ${name}`;
-  if (error.code === 413 || error.causes.some(({ reason }) => reason === 'FieldValueTooLong'))
-    return new SyncFailure('TooLarge', `${refused} as too large; select fewer values`);
+  if (isTooLarge(error)) return new SyncFailure('TooLarge', `${refused} as too large; select fewer values`);
   if (error.mentions(/admission webhook|AdmissionPolicy/)) {
     return new SyncFailure('Forbidden', `${refused} by an admission policy; change spec.target to meet it`);
   }

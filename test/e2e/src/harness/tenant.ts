@@ -8,6 +8,7 @@ import type { World } from './world.ts';
 
 export const fromDriver = (key, more = {}) => ({ sources: [{ backend: 'driver', key }], ...more });
 export const fromSecret = (name, more = {}) => ({ sources: [{ secret: { name } }], ...more });
+export const fromVault = (key, more = {}) => ({ sources: [{ backend: 'vault', key, ...more }] });
 export const NEVER = { refresh: { interval: 'never' } };
 
 const mapValues = (record, change) =>
@@ -52,6 +53,24 @@ export class Tenant {
     await this.secret('vault-token', { token });
     const auth = { token: { secretRef: { name: 'vault-token', key: 'token' } } };
     await this.backend('vault', { vault: { server: this.world.vault.url, auth } });
+  }
+
+  /** Adds a Vault policy, named like the namespace, that lets one read the path. */
+  vaultPolicy(path) {
+    const policy = `path "${path}" { capabilities = ["read"] }`;
+    return this.world.vault.call('PUT', `sys/policies/acl/${this.namespace}`, { policy });
+  }
+
+  /** Sets up an AppRole that may read the path, and returns a backend's `auth` for it. */
+  async appRole(path, settings = {}) {
+    const { vault } = this.world;
+    const role = `auth/${this.namespace}/role/app`;
+    await this.vaultPolicy(path);
+    await vault.call('POST', `sys/auth/${this.namespace}`, { type: 'approle' });
+    await vault.call('POST', role, { token_policies: this.namespace, ...settings });
+    await this.secret('approle', { id: (await vault.call('POST', `${role}/secret-id`, {})).data.secret_id });
+    const roleId = (await vault.call('GET', `${role}/role-id`)).data.role_id;
+    return { appRole: { mount: this.namespace, roleId, secretRef: { name: 'approle', key: 'id' } } };
   }
 
   sync(name, spec, metadata) {

@@ -1,0 +1,107 @@
+import { readFileSync } from 'node:fs';
+import { until } from '@freshet/sandbox';
+import { describe, expect } from 'vitest';
+import { serverCertificate } from '../harness/credentials.ts';
+import { sharedTest as test } from '../harness/fixtures.ts';
+import { fromVault } from '../harness/tenant.ts';
+import { startVaultProxy } from '../harness/vault-proxy.ts';
+
+/** The shared cluster has two, and each logs in for itself. */
+const SYNCERS = 2;
+
+async function seed(t) {
+  await t.world.vault.call('POST', `secret/data/${t.namespace}/db`, { data: { a: '1' } });
+  return fromVault(`secret/${t.namespace}/db`);
+}
+
+describe.concurrent('logging in to Vault', () => {
+  test('many syncs and backends share one AppRole login, which is replaced when it is revoked', async ({
+    t,
+    world,
+    onTestFinished,
+  }) => {
+    const proxy = await startVaultProxy(world, onTestFinished);
+    const spec = await seed(t);
+    const auth = await t.appRole(`secret/data/${t.namespace}/*`);
+    for (const name of ['vault', 'twin']) await t.backend(name, { vault: { server: proxy.url, auth } });
+    await Promise.all(Array.from({ length: 12 }, (_, index) => t.synced(`db-${index}`, spec)));
+    await t.synced('twin', { sources: [{ ...spec.sources[0], backend: 'twin' }] });
+    await t.fails('denied', fromVault('secret/elsewhere'), 'Denied');
+    expect(proxy.count('/login')).toBeLessThanOrEqual(SYNCERS);
+
+    await world.vault.call('PUT', `sys/leases/revoke-prefix/auth/${t.namespace}`, { sync: true });
+    await t.requeue('db-0');
+    await t.event('unchanged', 'db-0');
+    expect(t.events('failed', 'db-0')).toEqual([]);
+  });
+
+  test('a login is replaced before it runs out', async ({ t, world, onTestFinished }) => {
+    const proxy = await startVaultProxy(world, onTestFinished);
+    const auth = await t.appRole(`secret/data/${t.namespace}/*`, { token_ttl: 4 });
+    await t.backend('vault', { vault: { server: proxy.url, auth } });
+    await t.synced('db', { ...(await seed(t)), refresh: { interval: '1s' } });
+    await t.event('unchanged', 'db', 7);
+    expect(proxy.count('/login')).toBeGreaterThan(1);
+    // It looks a token up only after a denial.
+    expect([proxy.count('lookup-self'), proxy.count('revoke')]).toEqual([0, 0]);
+  });
+
+  test('a wrong secret ID is Denied', async ({ t, world }) => {
+    await t.backend('vault', { vault: { server: world.vault.url, auth: await t.appRole('secret/*') } });
+    await t.secret('approle', { id: 'wrong' });
+    expect(await t.fails('db', await seed(t), 'Denied')).toMatch(/login at auth\/.* was refused/);
+  });
+
+  test('Kubernetes auth uses a token of the named service account', async ({ t, world }) => {
+    const { server, caFile, token } = world.servers.kubernetes;
+    const { namespace } = t;
+    await t.vaultPolicy(`secret/data/${namespace}/*`);
+    await world.vault.call('POST', `sys/auth/${namespace}`, { type: 'kubernetes' });
+    await world.vault.call('POST', `auth/${namespace}/config`, {
+      kubernetes_host: server,
+      kubernetes_ca_cert: readFileSync(caFile, 'utf8'),
+      token_reviewer_jwt: token,
+      disable_local_ca_jwt: true,
+    });
+    await world.vault.call('POST', `auth/${namespace}/role/shop`, {
+      bound_service_account_names: 'shop',
+      bound_service_account_namespaces: namespace,
+      audience: 'vault',
+      token_policies: namespace,
+    });
+    const logInAs = (name) => {
+      const kubernetes = { mount: namespace, role: 'shop', serviceAccount: { name, audiences: ['vault'] } };
+      return t.backend('vault', { vault: { server: world.vault.url, auth: { kubernetes } } });
+    };
+    const account = (name) => ({ apiVersion: 'v1', kind: 'ServiceAccount', metadata: { namespace, name } });
+
+    await logInAs('shop');
+    expect(await t.fails('db', await seed(t), 'BackendNotFound')).toMatch(
+      /service account .*\/shop does not exist/,
+    );
+    for (const name of ['shop', 'stranger']) await world.apply(account(name));
+    await t.holds('db', 'a', '1');
+    await logInAs('stranger');
+    await t.reports('db', 'Denied');
+  });
+
+  test('a private CA is trusted from a Secret, and the namespace is sent', async ({
+    t,
+    world,
+    onTestFinished,
+  }) => {
+    const tls = serverCertificate(world);
+    const proxy = await startVaultProxy(world, onTestFinished, tls);
+    await t.secret('login', { token: world.vault.rootToken, ca: serverCertificate(world).cert });
+    const auth = { token: { secretRef: { name: 'login', key: 'token' } } };
+    await t.backend('vault', {
+      vault: { server: proxy.url, namespace: 'root', caBundleRef: { name: 'login', key: 'ca' }, auth },
+    });
+    await t.fails('db', await seed(t), 'BackendUnavailable');
+    await t.secret('login', { token: world.vault.rootToken, ca: tls.cert });
+    await until('it is synced', () => t.data('db'));
+    expect(new Set(proxy.requests.map(({ headers }) => headers['x-vault-namespace']))).toEqual(
+      new Set(['root']),
+    );
+  });
+});
