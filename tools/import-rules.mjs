@@ -14,7 +14,7 @@ export const MAY_IMPORT = {
   // The scheduler knows no Kubernetes, and only the syncer can reach a backend.
   'services/scheduler': ['api', 'bus', 'runtime'],
   'services/watcher': ['api', 'bus', 'kube', 'runtime'],
-  'services/syncer': ['api', 'backends', 'bus', 'kube', 'runtime'],
+  'services/syncer': ['api', 'backends', 'bus', 'kube', 'runtime', 'template'],
   'services/cli': ['api', 'bus', 'kube', 'runtime', 'sandbox', 'scheduler', 'syncer', 'watcher'],
 };
 

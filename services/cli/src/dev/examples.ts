@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { readyOf, type SecretSync } from '@freshet/api';
@@ -6,13 +7,12 @@ import { type Sandbox, until } from '@freshet/sandbox';
 /** What the examples say where a reader's own values belong. */
 const VAULT_ADDRESS = 'https://vault.example:8200';
 const VAULT_TOKEN = 'YOUR-VAULT-TOKEN';
+const SECRET_ID = 'YOUR-SECRET-ID';
 
 /** Fills Vault with what the examples read, applies them, and waits until they are synced. */
 export async function applyExamples({ servers: { vault, kubernetes }, executable }: Sandbox): Promise<void> {
-  await vault.call('POST', 'secret/data/shop/db', {
-    data: { username: 'shop', password: 'first', port: 5432 },
-  });
-  await vault.call('POST', 'secret/data/team-a/api', { data: { key: 'team-a-key' } });
+  const secretId = randomUUID();
+  for (const [path, body] of vaultContents(secretId)) await vault.call('POST', path, body);
 
   const folder = join(dirname(executable), '..', 'deploy', 'examples');
   const manifests = readdirSync(folder)
@@ -20,7 +20,8 @@ export async function applyExamples({ servers: { vault, kubernetes }, executable
     .map((file) => readFileSync(join(folder, file), 'utf8'))
     .join('\n---\n')
     .replaceAll(VAULT_ADDRESS, vault.url)
-    .replaceAll(VAULT_TOKEN, vault.rootToken);
+    .replaceAll(VAULT_TOKEN, vault.rootToken)
+    .replaceAll(SECRET_ID, secretId);
   await kubernetes.kubectl(['apply', '-f', '-'], manifests);
 
   const allSynced = async (): Promise<boolean> => {
@@ -33,4 +34,20 @@ export async function applyExamples({ servers: { vault, kubernetes }, executable
     return true;
   };
   await until('the examples are synced', allSynced, 60_000);
+}
+
+function vaultContents(secretId: string): [path: string, body: object][] {
+  return [
+    ['secret/data/shop/db', { data: { username: 'shop', password: 'first', port: 5432 } }],
+    ['secret/data/team-a/api', { data: { key: 'team-a-key' } }],
+    ['identity/oidc/key/billing', { allowed_client_ids: '*', algorithm: 'ES256' }],
+    ['identity/oidc/role/billing', { key: 'billing', ttl: '30s' }],
+    [
+      'sys/policies/acl/billing',
+      { policy: 'path "identity/oidc/token/billing" { capabilities = ["read"] }' },
+    ],
+    ['sys/auth/approle', { type: 'approle' }],
+    ['auth/approle/role/billing', { role_id: 'billing', token_policies: 'billing', token_ttl: '1h' }],
+    ['auth/approle/role/billing/custom-secret-id', { secret_id: secretId }],
+  ];
 }

@@ -40,7 +40,7 @@ Three things to try there:
   kubectl get secret cluster-access -n apps -o jsonpath='{.data.TOKEN}' | base64 -d
 
 "kubectl get secretsyncs -A" shows the state of them all. Logs are in ${group.file('logs')}.
-Events follow as they happen. Ctrl-C stops everything.
+Events follow as they happen, among them a token that is replaced every 20 s. Ctrl-C stops everything.
 
 `;
 }

@@ -78,14 +78,14 @@ describe.concurrent("Vault's other engines", () => {
     await mountRedis(t);
     const username = `${t.namespace}-static`;
     await redisSays(world, `ACL SETUSER ${username} on >first +ping`);
-    await world.vault.call('POST', `${t.namespace}/static-roles/app`, {
+    await world.vault.call('POST', `${t.namespace}/static-roles/fixed`, {
       db_name: 'redis',
       username,
       rotation_period: 10,
     });
     await t.useVault();
     await t.synced('redis', {
-      ...fromVault(`${t.namespace}/static-creds/app`),
+      ...fromVault(`${t.namespace}/static-creds/fixed`),
       refresh: { interval: 'never' },
     });
     const first = await t.data('redis');

@@ -1,0 +1,29 @@
+import { Json } from '@freshet/api';
+import { expect, test } from 'vitest';
+import { engineReading } from './engines.ts';
+
+const ROTATED = Date.UTC(2027, 0, 5);
+const HOUR = 3_600_000;
+
+function staticRole(data, began, memo?) {
+  const reply = Json.parse(JSON.stringify({ data: { last_vault_rotation: new Date(ROTATED), ...data } }));
+  return engineReading(reply, reply.get('data'), { began, memo });
+}
+
+test('a static role is read again just after its rotation', () => {
+  expect(staticRole({ rotation_period: 3600, ttl: 3000 }, ROTATED + 600_000).refreshAt).toBe(
+    ROTATED + HOUR + 1000,
+  );
+});
+
+test('a reset ttl beside the old stamp does not pass for the rotation', () => {
+  const late = ROTATED + HOUR + 1500;
+  expect(staticRole({ rotation_period: 3600, ttl: 3600 }, late).refreshAt).toBeLessThan(late);
+
+  const hourly = { rotation_schedule: '0 * * * *', ttl: 3600 };
+  const { memo } = staticRole(hourly, ROTATED);
+  expect(staticRole(hourly, late, memo).refreshAt).toBeLessThan(late);
+  expect(
+    staticRole({ ...hourly, last_vault_rotation: new Date(late) }, late, memo).refreshAt,
+  ).toBeGreaterThan(late + HOUR);
+});
