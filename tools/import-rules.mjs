@@ -6,6 +6,7 @@ import { dirname, join } from 'node:path';
 export const MAY_IMPORT = {
   'libs/api': [],
   'libs/runtime': [],
+  'libs/template': [],
   'libs/bus': ['api', 'runtime'],
   'libs/kube': ['api', 'runtime'],
   // A backend never holds the Kubernetes client.

@@ -1,0 +1,3 @@
+export { Budget } from './budget.ts';
+export { TemplateError } from './errors.ts';
+export { parseTemplate, type Template } from './template.ts';
