@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import { setFlagsFromString } from 'node:v8';
 import { collectDefaultMetrics, register, type Registry } from 'prom-client';
 import { createLogger, type Logger } from './log.ts';
 import { serveProbes } from './probes.ts';
@@ -25,6 +26,8 @@ export async function runService(
   settings: SettingValues<typeof serviceSettings>,
   start: (service: Service) => Promise<void>,
 ): Promise<void> {
+  // Under a burst V8 would grow its young generation to 48 MB, for garbage that a smaller one collects as well.
+  setFlagsFromString('--semi-space-growth-factor=1');
   const log = createLogger(name, settings.logLevel);
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
