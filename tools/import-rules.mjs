@@ -8,6 +8,7 @@ export const MAY_IMPORT = {
   'libs/runtime': [],
   'libs/template': [],
   'libs/bus': ['api', 'runtime'],
+  'libs/client': ['api'],
   'libs/kube': ['api', 'runtime'],
   // A backend never holds the Kubernetes client.
   'libs/backends': ['api', 'runtime'],
@@ -16,7 +17,19 @@ export const MAY_IMPORT = {
   'services/scheduler': ['api', 'bus', 'runtime'],
   'services/watcher': ['api', 'bus', 'kube', 'runtime'],
   'services/syncer': ['api', 'backends', 'bus', 'kube', 'runtime', 'template'],
-  'services/cli': ['api', 'bus', 'kube', 'runtime', 'sandbox', 'scheduler', 'syncer', 'watcher'],
+  'services/gateway': ['api', 'bus', 'client', 'runtime'],
+  'services/cli': [
+    'api',
+    'bus',
+    'client',
+    'gateway',
+    'kube',
+    'runtime',
+    'sandbox',
+    'scheduler',
+    'syncer',
+    'watcher',
+  ],
 };
 
 /** What is wrong with one import, if anything. `declared` is what the project's package.json depends on. */

@@ -1,4 +1,6 @@
-// Bundles the freshet command into dist/. Each subcommand is a chunk of its own, so a service loads only its code.
+// Bundles the freshet command and the client library into dist/.
+// Each subcommand is a chunk of its own, so a service loads only its code.
+import { execFileSync } from 'node:child_process';
 import { readFileSync, rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
@@ -24,3 +26,19 @@ await build({
   },
   logLevel: 'warning',
 });
+
+await build({
+  absWorkingDir: root,
+  entryPoints: ['libs/client/src/index.ts'],
+  outfile: 'dist/client/index.js',
+  bundle: true,
+  external: ['nats'],
+  format: 'esm',
+  platform: 'node',
+  target: 'node20.19',
+  logLevel: 'warning',
+});
+const declarations = ['--noEmit', 'false', '--declaration', '--emitDeclarationOnly', '--noCheck'];
+const folders = ['--project', 'libs/client', '--rootDir', 'libs/client/src', '--outDir', 'dist/client'];
+const tsc = fileURLToPath(import.meta.resolve('typescript/bin/tsc'));
+execFileSync(process.execPath, [tsc, ...declarations, ...folders], { cwd: root, stdio: 'inherit' });

@@ -1,4 +1,7 @@
 export * from './messages/events.ts';
+export * from './messages/documents.ts';
+export * from './messages/nats-address.ts';
+export * from './messages/parse-requeue.ts';
 export * from './messages/requeue.ts';
 export * from './messages/subjects.ts';
 export * from './resources/crds.ts';
@@ -9,6 +12,8 @@ export * from './resources/status.ts';
 export * from './rules/field-ownership.ts';
 export * from './rules/grants.ts';
 export * from './rules/inputs.ts';
+export * from './rules/interval.ts';
+export * from './rules/overdue.ts';
 export * from './rules/ring.ts';
 export * from './rules/secret-facts.ts';
 export * from './text/base64.ts';

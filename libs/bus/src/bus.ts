@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { eventSubject, type FreshetEvent, SECOND, toCloudEvent } from '@freshet/api';
+import { eventSubject, type FreshetEvent, natsAddress, SECOND, toCloudEvent } from '@freshet/api';
 import { retry, type Service, SettingError, sleep, within } from '@freshet/runtime';
 import {
   connect,
@@ -10,6 +10,7 @@ import {
   type JetStreamManager,
   type NatsConnection,
   NatsError,
+  type PubAck,
 } from 'nats';
 import { busSettings } from './settings.ts';
 import { ensureStreams } from './topology.ts';
@@ -81,22 +82,26 @@ export class Bus {
     return this.#repair;
   }
 
-  /** Resolves once the broker has stored the message. */
-  async publish(subject: string, body: object, { id, patienceMs = 0 }: PublishOptions = {}): Promise<void> {
-    const send = (): Promise<unknown> => this.jetstream.publish(subject, JSON.stringify(body), { msgID: id });
-    await retry({ forMs: patienceMs, pauseAfter: () => 0 }, () =>
+  /** Resolves once the broker has stored the message, with its sequence in the stream. */
+  async publish(subject: string, body: object, { id, patienceMs = 0 }: PublishOptions = {}): Promise<number> {
+    const send = (): Promise<PubAck> => this.jetstream.publish(subject, JSON.stringify(body), { msgID: id });
+    const { seq } = await retry({ forMs: patienceMs, pauseAfter: () => 0 }, () =>
       send().catch(async (error: unknown) => {
         if (!(error instanceof NatsError) || error.code !== ErrorCode.NoResponders.valueOf()) throw error;
         await this.ensureStreams();
         return send();
       }),
     );
+    return seq;
   }
 
-  /** Give an event that may be emitted twice an id that stays the same, so that consumers can tell. */
-  emit(event: FreshetEvent, { id = randomUUID(), patienceMs }: PublishOptions = {}): Promise<void> {
+  /**
+   * Give an event that may be emitted twice an id that stays the same, so that consumers can tell. The broker
+   * keeps both, since the second may answer a request that the first did not.
+   */
+  async emit(event: FreshetEvent, { id = randomUUID(), patienceMs }: PublishOptions = {}): Promise<void> {
     const cloudEvent = toCloudEvent(event, id, this.source, Date.now());
-    return this.publish(eventSubject(event), cloudEvent, { id, patienceMs });
+    await this.publish(eventSubject(event), cloudEvent, { id: randomUUID(), patienceMs });
   }
 
   async close(): Promise<void> {
@@ -116,13 +121,9 @@ export class Bus {
 }
 
 function connectionOptions(urls: readonly URL[], client: string): ConnectionOptions {
-  const login = urls.find(({ username }) => username);
-  const user = login && decodeURIComponent(login.username);
   return {
     name: `freshet-${client}`,
-    servers: urls.map(({ host }) => host),
-    ...(login && (login.password ? { user, pass: decodeURIComponent(login.password) } : { token: user })),
-    ...(urls.some(({ protocol }) => protocol === 'tls:') && { tls: {} }),
+    ...natsAddress(urls),
     timeout: 5 * SECOND,
     maxReconnectAttempts: -1,
     reconnectTimeWait: 500,

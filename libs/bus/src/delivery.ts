@@ -10,6 +10,8 @@ export interface Delivery {
   time: number;
   /** The same for every delivery of one message, and for no other, even in a stream that was recreated. */
   id: string;
+  /** The id that its publisher gave it. */
+  publishedAs?: string;
   /** 1 the first time. */
   count: number;
 }
@@ -18,15 +20,27 @@ export interface Delivery {
 export type Disposition = 'done' | { againInMs: number };
 
 /** Reads the reply subject: $JS.ACK[.domain.account].stream.consumer.count.seq.delivery.time.pending[.random] */
-export function deliveryOf({ subject, data, reply = '' }: Msg): Delivery {
+export function deliveryOf({ subject, data, headers, reply = '' }: Msg): Delivery {
   const tokens = reply.split('.');
   const [count, seq, , nanoseconds] = tokens.slice(tokens.length === 9 ? 4 : 6);
   const time = Number(nanoseconds?.slice(0, -6));
-  return { subject, data, seq: Number(seq), time, id: messageId(time, Number(seq)), count: Number(count) };
+  return {
+    subject,
+    data,
+    seq: Number(seq),
+    time,
+    id: messageId(time, Number(seq)),
+    count: Number(count),
+    publishedAs: headers?.get('Nats-Msg-Id'),
+  };
 }
 
 export function messageId(time: number, seq: number): string {
   return `${time}-${seq}`;
+}
+
+export function seqInMessageId(id = ''): number | undefined {
+  return Number(/^\d+-(\d+)$/.exec(id)?.[1]) || undefined;
 }
 
 export function settle(message: Msg, disposition: Disposition): void {

@@ -1,6 +1,4 @@
-import { type CloudEvent, DUE_STREAM, dueRequest, type DueRequest, EVENTS_STREAM } from '@freshet/api';
-import { DeliverPolicy } from 'nats';
-import * as z from 'zod';
+import { DUE_STREAM, dueRequest, type DueRequest } from '@freshet/api';
 import type { Bus } from './bus.ts';
 import { decode, messageId } from './delivery.ts';
 import { storedMessage } from './stored.ts';
@@ -31,27 +29,3 @@ export async function lastFiredRequests(bus: Bus, spanMs: number, max: number): 
   }
   return found.toReversed();
 }
-
-/** Follows the events from a time on, or from now. It has subscribed by the time that it resolves. */
-export async function followEvents(bus: Bus, since?: number): Promise<AsyncIterable<CloudEvent>> {
-  await bus.ensureStreams();
-  const start =
-    since === undefined
-      ? { opt_start_seq: (await bus.manager.streams.info(EVENTS_STREAM)).state.last_seq + 1 }
-      : { deliver_policy: DeliverPolicy.StartTime, opt_start_time: new Date(since).toISOString() };
-  const consumer = await bus.jetstream.consumers.get(EVENTS_STREAM, start);
-  const messages = await consumer.consume();
-  return (async function* (): AsyncGenerator<CloudEvent> {
-    for await (const { data } of messages) {
-      const event = decodeEvent(data);
-      if (event) yield event;
-    }
-  })();
-}
-
-export function decodeEvent(data: Uint8Array): CloudEvent | undefined {
-  return decode(envelope, data) as CloudEvent | undefined;
-}
-
-// Loose, so that the events of a newer release pass through whole.
-const envelope = z.looseObject({ type: z.string(), time: z.iso.datetime(), data: z.looseObject({}) });

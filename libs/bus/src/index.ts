@@ -1,6 +1,6 @@
 export * from './bus.ts';
 export * from './consumer.ts';
-export { decode, type Delivery, type Disposition } from './delivery.ts';
+export { decode, type Delivery, type Disposition, seqInMessageId } from './delivery.ts';
 export * from './history.ts';
 export * from './locks.ts';
 export * from './schedule.ts';

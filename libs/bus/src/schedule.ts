@@ -22,8 +22,8 @@ function subjectOf(object: ObjectRef): string {
   return `${SCHEDULE_SUBJECT}.${objectTokens('SecretSync', object)}`;
 }
 
-export function announce(bus: Bus, { object, ...rest }: Announcement): Promise<void> {
-  return bus.publish(subjectOf(object), rest);
+export async function announce(bus: Bus, { object, ...rest }: Announcement): Promise<void> {
+  await bus.publish(subjectOf(object), rest);
 }
 
 export function decodeAnnouncement({

@@ -36,7 +36,8 @@ export function workQueue(lane: Lane): Queue {
   };
 }
 
-export function publishWork(bus: Bus, { lane, object, ...body }: Work, id?: string): Promise<void> {
+/** Resolves with its sequence. Any read for a later message in the same lane begins after this one was stored. */
+export function publishWork(bus: Bus, { lane, object, ...body }: Work, id?: string): Promise<number> {
   return bus.publish(`${WORK_SUBJECT}.${lane}.${objectTokens('SecretSync', object)}`, body, { id });
 }
 

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createServer, type ServerResponse } from 'node:http';
+import { createServer, type RequestListener, type ServerResponse } from 'node:http';
 import type { Registry } from 'prom-client';
 import { type ListenAddress, serviceSettings, SettingError } from './settings.ts';
 
@@ -9,18 +9,26 @@ export type Checks = ReadonlyMap<string, () => boolean>;
  * Serves /healthz, /readyz and /metrics. Liveness ignores the servers that the service depends on:
  * restarting it would not bring them back.
  */
-export async function serveProbes(address: ListenAddress, checks: Checks, metrics: Registry): Promise<void> {
-  const server = createServer((request, response) => {
-    const path = request.url?.split('?')[0];
-    if (path === '/healthz') return answer(response, 200, 'ok\n');
-    if (path === '/readyz') {
-      const results = [...checks].map(([name, check]) => ({ name, ok: check() }));
-      const lines = results.map(({ name, ok }) => `[${ok ? '+' : '-'}] ${name}\n`);
-      return answer(response, results.every(({ ok }) => ok) ? 200 : 503, lines.join(''));
-    }
-    if (path !== '/metrics') return answer(response, 404, 'try /healthz, /readyz or /metrics\n');
-    void metrics.metrics().then((text) => answer(response, 200, text, metrics.contentType));
-  });
+export async function serveProbes(
+  address: ListenAddress,
+  checks: Checks,
+  metrics: Registry,
+  otherRoutes: () => RequestListener | undefined,
+): Promise<void> {
+  const server = createServer(
+    { requestTimeout: 10_000, connectionsCheckingInterval: 2000 },
+    (request, response) => {
+      const path = request.url?.split('?')[0];
+      if (path === '/healthz') return answer(response, 200, 'ok\n');
+      if (path === '/readyz') {
+        const results = [...checks].map(([name, check]) => ({ name, ok: check() }));
+        const lines = results.map(({ name, ok }) => `[${ok ? '+' : '-'}] ${name}\n`);
+        return answer(response, results.every(({ ok }) => ok) ? 200 : 503, lines.join(''));
+      }
+      if (path !== '/metrics') return (otherRoutes() ?? notFound)(request, response);
+      void metrics.metrics().then((text) => answer(response, 200, text, metrics.contentType));
+    },
+  );
   try {
     await once(server.listen(address), 'listening');
   } catch (error) {
@@ -31,6 +39,9 @@ export async function serveProbes(address: ListenAddress, checks: Checks, metric
     );
   }
 }
+
+const notFound: RequestListener = (_request, response) =>
+  answer(response, 404, 'try /healthz, /readyz or /metrics\n');
 
 function answer(response: ServerResponse, status: number, body: string, type = 'text/plain'): void {
   response.writeHead(status, { 'content-type': type }).end(body);

@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import type { RequestListener } from 'node:http';
 import { setFlagsFromString } from 'node:v8';
 import { collectDefaultMetrics, register, type Registry } from 'prom-client';
 import { createLogger, type Logger } from './log.ts';
@@ -16,6 +17,8 @@ export interface Service {
   readonly stopping: AbortSignal;
   /** /readyz fails while the check does. */
   readyWhen(name: string, check: () => boolean): void;
+  /** Takes the HTTP requests that are not for the probes or the metrics. */
+  serve(routes: RequestListener): void;
   /** Steps run in reverse order, so what was started last stops first. */
   onStop(step: () => Promise<unknown>): void;
 }
@@ -33,6 +36,7 @@ export async function runService(
   setMaxListeners(0, stopping.signal);
   const stopSteps: (() => Promise<unknown>)[] = [];
   let started = false;
+  let routes: RequestListener | undefined;
   const checks = new Map([['running', (): boolean => started && !stopping.signal.aborted]]);
 
   // Node's own handler would print the error whole, with whatever data it quotes.
@@ -57,7 +61,7 @@ export async function runService(
   for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => void stop(signal));
 
   collectDefaultMetrics();
-  await serveProbes(settings.httpAddr, checks, register);
+  await serveProbes(settings.httpAddr, checks, register, () => routes);
   try {
     await start({
       name,
@@ -65,6 +69,9 @@ export async function runService(
       metrics: register,
       stopping: stopping.signal,
       readyWhen: (check, passes) => void checks.set(check, passes),
+      serve(listener) {
+        routes = listener;
+      },
       onStop: (step) => void stopSteps.push(step),
     });
   } catch (error) {

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { freePort, LOOPBACK } from './ports.ts';
 import type { ProcessGroup, Program } from './process-group.ts';
 import type { ProgramPaths } from './programs/catalogue.ts';
@@ -13,7 +14,7 @@ export interface SandboxOptions {
   progress: Progress;
 }
 
-export type ServiceName = 'watcher' | 'scheduler' | 'syncer';
+export type ServiceName = 'watcher' | 'scheduler' | 'syncer' | 'gateway';
 
 export interface FreshetService {
   kind: ServiceName;
@@ -32,6 +33,7 @@ interface Servers {
 
 /** Everything that Freshet needs, on loopback. It lasts until its process group is closed. */
 export class Sandbox {
+  readonly #gatewayToken = randomUUID();
   readonly #started = new Map<ServiceName, number>();
 
   private constructor(
@@ -66,6 +68,7 @@ export class Sandbox {
     const { kubernetes, nats, redis } = this.servers;
     return {
       KUBECONFIG: kubernetes.kubeconfig,
+      FRESHET_GATEWAY_TOKEN: this.#gatewayToken,
       FRESHET_NATS_URL: nats.url,
       FRESHET_REDIS_URL: redis.url,
       FRESHET_BACKEND_ALLOW_CIDRS: '127.0.0.0/8,::1/128',
@@ -84,12 +87,8 @@ export class Sandbox {
     ];
   }
 
-  /** Resolves when the probe that it is told to wait for passes. */
-  async startService(
-    kind: ServiceName,
-    env: Record<string, string> = {},
-    probe = '/readyz',
-  ): Promise<FreshetService> {
+  /** Resolves when it is ready. */
+  async startService(kind: ServiceName, env: Record<string, string> = {}): Promise<FreshetService> {
     const number = (this.#started.get(kind) ?? 0) + 1;
     this.#started.set(kind, number);
     const address = `${LOOPBACK}:${await freePort()}`;
@@ -99,7 +98,7 @@ export class Sandbox {
       file: process.execPath,
       args: [this.executable, kind],
       env: { ...this.env, FRESHET_HTTP_ADDR: address, ...env },
-      isUp: async () => (await fetch(url + probe)).ok,
+      isUp: async () => (await fetch(`${url}/readyz`)).ok,
     });
     return { kind, url, program };
   }

@@ -1,5 +1,7 @@
+import { SECOND } from '@freshet/api';
 import { Bus } from '@freshet/bus';
-import { SettingError } from '@freshet/runtime/settings';
+import { Freshet } from '@freshet/client';
+import { SettingError, within } from '@freshet/runtime';
 
 /** Unlike a service, a command does not wait for the broker. */
 export async function connectOnce(urls: readonly URL[]): Promise<Bus> {
@@ -12,4 +14,11 @@ export async function connectOnce(urls: readonly URL[]): Promise<Bus> {
       cause: error,
     });
   }
+}
+
+export async function connectClient(urls: readonly URL[]): Promise<Freshet> {
+  const bus = await connectOnce(urls);
+  // So that it works before any service has run. Credentials that do not allow this may still allow the command.
+  await within(SECOND, 'NATS', bus.ensureStreams()).catch(() => {});
+  return new Freshet(bus.connection);
 }

@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { printable } from '@freshet/api/wire';
 import { SettingError } from '@freshet/runtime/settings';
 import { createProgram } from './program.ts';
 import { UsageError } from './usage-error.ts';
@@ -11,6 +12,6 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.
 try {
   await createProgram(FRESHET_VERSION).parseAsync();
 } catch (error) {
-  process.stderr.write(`freshet: ${(error as Error).message}\n`);
+  process.stderr.write(`freshet: ${(error as Error).message.split('\n').map(printable).join('\n')}\n`);
   process.exit(error instanceof SettingError || error instanceof UsageError ? 2 : 1);
 }

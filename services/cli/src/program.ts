@@ -1,13 +1,11 @@
-import { busSettings } from '@freshet/bus/settings';
-import { kubeSettings } from '@freshet/kube/settings';
+import { settings as gatewaySettings } from '@freshet/gateway/settings';
 import type { Service } from '@freshet/runtime';
 import type { serviceSettings, SettingValues } from '@freshet/runtime/settings';
 import { settings as schedulerSettings } from '@freshet/scheduler/settings';
 import { settings as syncerSettings } from '@freshet/syncer/settings';
 import { settings as watcherSettings } from '@freshet/watcher/settings';
-import { Command, InvalidArgumentError, Option } from 'commander';
-import type { EventsFlags } from './commands/events.ts';
-import type { RequeueFlags } from './commands/requeue.ts';
+import { Command } from 'commander';
+import { addEvents, addRequeue, addSchedule, addStatus, addTree } from './command-flags.ts';
 import { addSettings } from './setting-flags.ts';
 
 /** Only the flags are defined here. Each command's code is loaded when it runs. */
@@ -21,6 +19,9 @@ export function createProgram(version: string): Command {
   program.commandsGroup('Commands:');
   addRequeue(program);
   addEvents(program);
+  addStatus(program);
+  addSchedule(program);
+  addTree(program);
   addCrds(program);
   addDev(program);
 
@@ -42,6 +43,11 @@ export function createProgram(version: string): Command {
     syncerSettings,
     () => import('@freshet/syncer'),
   );
+  addService(
+    program.command('gateway').description('Take requeue requests and AWS events over HTTP. Run any number.'),
+    gatewaySettings,
+    () => import('@freshet/gateway'),
+  );
   return program;
 }
 
@@ -55,81 +61,6 @@ function addService<S extends typeof serviceSettings>(
     const values = read();
     const [{ runService }, { start }] = await Promise.all([import('@freshet/runtime'), load()]);
     await runService(command.name(), values, (service) => start(service, values));
-  });
-}
-
-// Commander would keep the last, and drop the others without a word.
-function onlyOnce(value: string, previous: string | undefined): string {
-  if (previous !== undefined)
-    throw new InvalidArgumentError('It is given twice; run the command once for each.');
-  return value;
-}
-
-function addRequeue(program: Command): void {
-  const command = program
-    .command('requeue')
-    .summary('Ask for a sync, now or at a time')
-    .description(
-      'Ask for a sync, now or at a time. Give exactly one target. It succeeds once NATS has stored the request.',
-    )
-    .argument('[name]', 'target: the SecretSync NAME, or NAMESPACE/NAME')
-    .option('--id <id>', "target: all with this in spec.ids, in status.ids or as a source's key", onlyOnce)
-    .option('-l, --selector <selector>', 'target: all whose labels match', onlyOnce)
-    .option('--backend <name>', 'target: all that read from this SecretBackend', onlyOnce)
-    .option('--cluster-backend <name>', 'target: all that read from this ClusterSecretBackend', onlyOnce)
-    .option(
-      '-n, --namespace <namespace>',
-      "default: the kubeconfig's, but all namespaces for --id and --cluster-backend",
-    )
-    .addOption(
-      new Option('-A, --all-namespaces', 'match a selector in all namespaces').conflicts('namespace'),
-    )
-    .option('--at <time>', 'not before this RFC 3339 time, such as 2027-01-05T03:00:00Z')
-    .addOption(
-      new Option('--in <duration>', 'not before this much time has passed, such as 10s or 2h').conflicts(
-        'at',
-      ),
-    )
-    .option('--reason <text>', 'why, for the logs')
-    .option('--request-id <id>', 'your name for the request, repeated in its events')
-    .option('--json', 'print the result as JSON')
-    .addHelpText(
-      'after',
-      `
-Examples:
-  freshet requeue db -n shop
-  freshet requeue --id account-42 --at 2027-01-05T03:00:00Z --reason "key rotation"
-  freshet requeue -l app=shop -A --in 10m`,
-    );
-  const read = addSettings(command, { ...busSettings, ...kubeSettings });
-  command.action(async (name: string | undefined, flags: RequeueFlags) => {
-    await (await import('./commands/requeue.ts')).requeue(name, flags, read());
-  });
-}
-
-function addEvents(program: Command): void {
-  const command = program
-    .command('events')
-    .summary('Show syncs and requests as they happen')
-    .description('Show syncs and requests as they happen, until interrupted.')
-    .option('-n, --namespace <namespace>', 'only those of this namespace')
-    .addOption(
-      new Option('-A, --all-namespaces', 'those of all namespaces, which is the default').conflicts(
-        'namespace',
-      ),
-    )
-    .option('--since <duration|time>', 'first replay what has happened since then, such as 10m')
-    .option('--json', 'print each as one line of CloudEvents JSON')
-    .addHelpText(
-      'after',
-      `
-Examples:
-  freshet events -n shop --since 1h
-  freshet events --json | jq 'select(.type == "dev.freshet.failed")'`,
-    );
-  const read = addSettings(command, busSettings);
-  command.action(async (flags: EventsFlags) => {
-    await (await import('./commands/events.ts')).events(flags, read());
   });
 }
 

@@ -26,7 +26,7 @@ export class NextSyncs {
     return 'done';
   }
 
-  onTimer({ object }: SyncTimer): Promise<void> {
-    return publishWork(this.bus, { lane: 'due', object });
+  async onTimer({ object }: SyncTimer): Promise<void> {
+    await publishWork(this.bus, { lane: 'due', object });
   }
 }

@@ -87,7 +87,7 @@ export class Requests {
     }
   }
 
-  #fire(id: string, request: DueRequest): Promise<void> {
-    return this.bus.publish(DUE_SUBJECT, request, { id });
+  async #fire(id: string, request: DueRequest): Promise<void> {
+    await this.bus.publish(DUE_SUBJECT, request, { id });
   }
 }

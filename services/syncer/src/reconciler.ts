@@ -56,7 +56,11 @@ export class Reconciler {
 
   async #reconcile(work: Work, workId: WorkId, lock: Lock): Promise<Disposition> {
     const sync = await this.#reads.get(SECRET_SYNCS, work.object);
-    if (!sync || sync.metadata.deletionTimestamp) return 'done';
+    const isGone = !sync || sync.metadata.deletionTimestamp !== undefined;
+    if (work.lane === 'requested' && (isGone || sync.spec.suspend)) {
+      await this.collaborators.reporter.skipped(work.object, workId, isGone ? 'Deleted' : 'Suspended');
+    }
+    if (isGone) return 'done';
     if (await this.#statuses.saveOutstanding(sync)) return LOOK_AGAIN;
 
     // Only in the changed lane does the watcher say whether there is a ring.

@@ -8,12 +8,14 @@ import {
   keyOf,
   MINUTE,
   type ObjectEventData,
+  type ObjectRef,
   parseTime,
   quoteAll,
   readyOf,
   SECOND,
   type SecretSync,
   type SecretSyncStatus,
+  type WorkId,
 } from '@freshet/api';
 import type { Bus } from '@freshet/bus';
 import { EVENTS, type KubeClient } from '@freshet/kube';
@@ -35,14 +37,15 @@ export class Reporter {
 
   async attempted(
     sync: SecretSync,
-    { trigger, began, outcome }: Attempt,
+    { trigger, workId, began, outcome }: Attempt,
     status: SecretSyncStatus,
   ): Promise<void> {
     const { reason = '', message = '' } = readyOf(status) ?? {};
     const written = outcome.result === 'synced' ? outcome.written : undefined;
     const what = !written ? 'failed' : written.changedKeys ? 'changed' : 'unchanged';
     const changedKeys = written?.changedKeys ?? [];
-    const data = { ...eventDataOf(sync, status), trigger, changedKeys, reason, message };
+    const served = trigger === 'request' ? workId.seq : undefined;
+    const data = { ...eventDataOf(sync, status), trigger, changedKeys, reason, message, served };
     // A change that is reported again after a crash has the same id.
     const id = written?.changedKeys && `${sync.metadata.uid}-${written.revision}`;
     await this.bus.emit({ what, data }, { id, patienceMs: PATIENCE_AFTER_READ_MS });
@@ -69,6 +72,14 @@ export class Reporter {
       { object: keyOf(sync.metadata), trigger, reason, changedKeys, nextSync: status.nextSync },
       written ? what : message,
     );
+  }
+
+  /** A request gets an answer even when it gets no read, so that nobody waits for one in vain. */
+  skipped({ namespace, name }: ObjectRef, workId: WorkId, reason: 'Deleted' | 'Suspended'): Promise<void> {
+    const message =
+      reason === 'Deleted' ? 'It no longer exists' : 'It is suspended; unset spec.suspend to resume';
+    const data = { kind: 'SecretSync', namespace, name, reason, message, served: workId.seq };
+    return this.bus.emit({ what: 'skipped', data });
   }
 
   /** Reports what is new in a status, whether or not a sync led to it. */

@@ -1,7 +1,7 @@
-import { DAY, HOUR, MINUTE, SECOND } from '@freshet/api';
+import { DAY, HOUR, intervalOf, MINUTE, SECOND } from '@freshet/api';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { intervalOf, nextSyncAt, planAfterFailure, planAfterSuccess } from './schedule.ts';
+import { nextSyncAt, planAfterFailure, planAfterSuccess } from './schedule.ts';
 
 const NOW = Date.UTC(2027, 0, 5);
 const timing = (more) => ({ uid: 'uid', began: NOW, ended: NOW, backoffs: 1, ...more });

@@ -1,45 +1,25 @@
 import { createHash } from 'node:crypto';
 import {
-  type Backend,
   ANNOTATIONS,
   type Bookkeeping,
   bookkeepingOf,
   conditionOf,
   expiryOf,
   type SecretSync,
-  DAY,
   earliest,
   type FailureReason,
   HOUR,
   MINUTE,
-  parseDuration,
   parseTime,
   SECOND,
-  type SecretSyncSpec,
 } from '@freshet/api';
 
-const DEFAULT_INTERVAL = HOUR;
-const MAX_INTERVAL = 3650 * DAY;
 const MAX_JITTER = 0.1;
 export const MIN_GAP_BETWEEN_READS = SECOND;
 const FREE_REPAIRS = 5;
 const MAX_REPAIR_GAP = MINUTE;
 const MAX_BACKOFF = 5 * MINUTE;
 const MAX_BACKOFF_UNTIL_SOMEONE_ACTS = HOUR;
-
-/** The polling interval in milliseconds, or undefined for none. */
-export function intervalOf(spec: SecretSyncSpec, backends: readonly Backend[]): number | undefined {
-  const own = spec.refresh?.interval;
-  const settings = own === undefined ? backends.map((backend) => backend.spec.defaultInterval) : [own];
-  return earliest(settings.map(millisecondsOf));
-}
-
-function millisecondsOf(interval: string | number | undefined): number | undefined {
-  if (interval === 'never') return undefined;
-  const parsed = interval === undefined ? undefined : parseDuration(String(interval));
-  if (!parsed?.ok) return DEFAULT_INTERVAL;
-  return parsed.value === 0 ? undefined : Math.min(parsed.value, MAX_INTERVAL);
-}
 
 /** Shortens a wait by a share that is fixed for each object, which spreads objects that were made together. */
 function jittered(uid: string, ms: number): number {

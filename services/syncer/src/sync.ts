@@ -1,8 +1,8 @@
-import { ANNOTATIONS, backendsOf, SyncFailure } from '@freshet/api';
+import { ANNOTATIONS, backendsOf, intervalOf, SyncFailure } from '@freshet/api';
 import type { Lock } from '@freshet/bus';
 import type { KubeClient } from '@freshet/kube';
 import type { Outcome } from './outcome.ts';
-import { type Deadlines, intervalOf } from './schedule.ts';
+import type { Deadlines } from './schedule.ts';
 import type { Snapshot } from './snapshot.ts';
 import type { Providers } from './sources/providers.ts';
 import { type Contribution, readSecretSources, readSources } from './sources/read.ts';

@@ -1,6 +1,7 @@
 import {
   changesSinceStatus,
   inputVersions,
+  isOverdue,
   keyOf,
   nextSyncOf,
   SECOND,
@@ -11,7 +12,6 @@ import { type Bus, publishWork, type Work } from '@freshet/bus';
 import type { Caches } from './caches.ts';
 import type { Metrics } from './metrics.ts';
 import type { Outbox } from './outbox.ts';
-import { isOverdue } from './overdue.ts';
 
 /** How long the status of a sync may trail the Secret that it wrote before that counts as drift. */
 const SETTLING_MS = SECOND;

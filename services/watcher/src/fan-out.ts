@@ -1,4 +1,4 @@
-import { bookkeepingOf, dueRequest, requeueTarget, type SecretSync } from '@freshet/api';
+import { bookkeepingOf, dueRequest, type ObjectRef, requeueTarget, type SecretSync } from '@freshet/api';
 import {
   type Bus,
   decode,
@@ -7,6 +7,7 @@ import {
   type FiredRequest,
   lastFiredRequests,
   publishWork,
+  seqInMessageId,
 } from '@freshet/bus';
 import type { KubeClient } from '@freshet/kube';
 import type { Logger } from '@freshet/runtime';
@@ -18,6 +19,14 @@ import type { Outbox } from './outbox.ts';
 import { RecentRequests, REMEMBER_AT_MOST, REMEMBER_MS } from './recent-requests.ts';
 
 const BATCH_SIZE = 128;
+/** With the longest names, that is still well under the 1 MB that a NATS message may have. */
+const OBJECTS_IN_AN_EVENT = 1000;
+
+function inGroupsOf<T>(size: number, items: readonly T[]): T[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
+    items.slice(index * size, (index + 1) * size),
+  );
+}
 
 /** Turns each request on freshet.due into work for the objects that it matches. */
 export class FanOut {
@@ -34,7 +43,7 @@ export class FanOut {
   ) {}
 
   /** The request is acknowledged only once all of its work is stored. */
-  async onDue({ id, time, data }: Delivery): Promise<Disposition> {
+  async onDue({ id, time, data, publishedAs }: Delivery): Promise<Disposition> {
     const request = decode(dueRequest, data);
     if (!request) {
       this.log.warn(
@@ -46,11 +55,26 @@ export class FanOut {
     const fired = { id, time, request };
     this.#recent.add(fired);
     const matches = await findMatches(this.kube, this.catalog, request);
-    for (let start = 0; start < matches.length; start += BATCH_SIZE) {
-      await Promise.all(matches.slice(start, start + BATCH_SIZE).map((match) => this.#request(match, fired)));
+    const objects = [];
+    for (const batch of inGroupsOf(BATCH_SIZE, matches)) {
+      objects.push(...(await Promise.all(batch.map((match) => this.#request(match, fired)))));
     }
-    const matched = { requestId: request.requestId, ...requeueTarget.parse(request), count: matches.length };
-    await this.bus.emit({ what: 'matched', data: matched }, { id: `matched-watcher-${id}` });
+
+    const { requestId } = request;
+    const about = {
+      requestId,
+      ...requeueTarget.parse(request),
+      count: matches.length,
+      seq: seqInMessageId(publishedAs),
+    };
+    const [first = [], ...others] = inGroupsOf(OBJECTS_IN_AN_EVENT, objects);
+    for (const [index, part] of others.entries()) {
+      await this.bus.emit(
+        { what: 'matched-part', data: { ...about, objects: part } },
+        { id: `matched-${id}-${index}` },
+      );
+    }
+    await this.bus.emit({ what: 'matched', data: { ...about, objects: first } }, { id: `matched-${id}` });
     return 'done';
   }
 
@@ -75,10 +99,18 @@ export class FanOut {
   }
 
   // With this id, a request that is delivered twice makes no second piece of work.
-  async #request(object: Match, { id, time, request }: FiredRequest): Promise<void> {
+  async #request(
+    object: Match,
+    { id, time, request }: FiredRequest,
+  ): Promise<ObjectRef & { kind: string; ticket: number }> {
     const notBefore = Date.parse(request.at ?? '') || undefined;
     const burst = this.#bursts.count(object.uid, time) || undefined;
-    await publishWork(this.bus, { lane: 'requested', object, notBefore, burst }, `${id}-${object.uid}`);
+    const ticket = await publishWork(
+      this.bus,
+      { lane: 'requested', object, notBefore, burst },
+      `${id}-${object.uid}`,
+    );
     this.metrics.work.inc({ lane: 'requested' });
+    return { kind: 'SecretSync', namespace: object.namespace, name: object.name, ticket };
   }
 }

@@ -1,8 +1,7 @@
-import { expiryOf, readyOf, SECOND } from '@freshet/api';
+import { expiryOf, isOverdue, readyOf, SECOND } from '@freshet/api';
 import type { Election } from '@freshet/kube';
 import { Counter, Gauge, type Registry } from '@freshet/runtime';
 import type { Catalog } from './catalog.ts';
-import { isOverdue } from './overdue.ts';
 
 export interface Metrics {
   work: Counter<'lane'>;

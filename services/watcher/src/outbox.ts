@@ -3,7 +3,7 @@ import { type Logger, sleep } from '@freshet/runtime';
 
 const AT_ONCE = 64;
 
-type Send = () => Promise<void>;
+type Send = () => Promise<unknown>;
 
 /**
  * Sends messages without making the watch wait, and sends again what fails. For one key only the newest

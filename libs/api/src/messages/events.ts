@@ -28,12 +28,29 @@ export const objectEventData = z.object({
   expiresAt: timestamp.optional().describe('As in the status.'),
   reason: z.string().optional().describe('The reason of the Ready condition.'),
   message: z.string().optional().describe('The message of the Ready condition.'),
+  served: z
+    .int()
+    .optional()
+    .describe('This is the answer to every request whose ticket for this object is this number or less.'),
 });
 
 export const matchedEventData = z.object({
   requestId: z.string().describe('The request.'),
   ...requeueTarget.shape,
   count: z.int().describe('How many objects matched. It may be 0.'),
+  seq: z.int().optional().describe('The seq with which NATS acknowledged the request.'),
+  objects: z
+    .array(
+      z.object({
+        kind: z.string().describe('The kind of the object.'),
+        namespace: z.string().describe('Its namespace.'),
+        name: z.string().describe('Its name.'),
+        ticket: z
+          .int()
+          .describe("The request is answered by the object's first event whose served is at least this."),
+      }),
+    )
+    .describe('Up to 1,000 of the matches. Any others are in matched-part events, which come first.'),
 });
 
 export const rejectedEventData = z.object({
@@ -41,13 +58,13 @@ export const rejectedEventData = z.object({
   message: z.string().describe('What is wrong with it, and how to put that right.'),
 });
 
-export const OBJECT_EVENTS = ['changed', 'unchanged', 'failed', 'expired', 'deleted'] as const;
+export const OBJECT_EVENTS = ['changed', 'unchanged', 'failed', 'skipped', 'expired', 'deleted'] as const;
 
 export type ObjectEventData = z.infer<typeof objectEventData>;
 
 export type FreshetEvent =
   | { what: (typeof OBJECT_EVENTS)[number]; data: ObjectEventData }
-  | { what: 'matched'; data: z.infer<typeof matchedEventData> }
+  | { what: 'matched' | 'matched-part'; data: z.infer<typeof matchedEventData> }
   | { what: 'rejected'; data: z.infer<typeof rejectedEventData> };
 
 /** An event as it travels: CloudEvents 1.0 in JSON. */

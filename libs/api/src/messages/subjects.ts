@@ -17,6 +17,6 @@ export function objectTokens(
 
 export function eventSubject(event: FreshetEvent): string {
   const subject = `${EVENTS_SUBJECT}.${event.what}`;
-  if (event.what === 'matched' || event.what === 'rejected') return subject;
+  if ('requestId' in event.data) return subject;
   return `${subject}.${objectTokens(event.data.kind, event.data)}`;
 }

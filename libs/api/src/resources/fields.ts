@@ -1,18 +1,9 @@
 import * as z from 'zod';
 import { DURATION_TERM } from '../text/duration.ts';
+import { NAMESPACE_NAME, OBJECT_NAME } from './objects.ts';
 
-const DNS_LABEL = '[a-z0-9]([-a-z0-9]*[a-z0-9])?';
-const DNS_SUBDOMAIN = `${DNS_LABEL}(\\.${DNS_LABEL})*`;
-
-export const objectName = z
-  .string()
-  .max(253)
-  .regex(new RegExp(`^${DNS_SUBDOMAIN}$`));
-
-export const namespaceName = z
-  .string()
-  .max(63)
-  .regex(new RegExp(`^${DNS_LABEL}$`));
+export const objectName = z.string().max(OBJECT_NAME.maxLength).regex(OBJECT_NAME.pattern);
+export const namespaceName = z.string().max(NAMESPACE_NAME.maxLength).regex(NAMESPACE_NAME.pattern);
 
 /** What Kubernetes allows as a key of a Secret's data. */
 const SECRET_KEY = /^(\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*)$/;

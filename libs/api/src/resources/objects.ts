@@ -14,6 +14,10 @@ export const ANNOTATIONS = {
   sourcesSeal: `${GROUP}/sources-seal`,
 } as const;
 
+const DNS_LABEL = '[a-z0-9]([-a-z0-9]*[a-z0-9])?';
+export const NAMESPACE_NAME = { pattern: new RegExp(`^${DNS_LABEL}$`), maxLength: 63 };
+export const OBJECT_NAME = { pattern: new RegExp(`^${DNS_LABEL}(\\.${DNS_LABEL})*$`), maxLength: 253 };
+
 export interface ObjectRef {
   namespace: string;
   name: string;

@@ -1,24 +1,36 @@
-import { parseDuration, parseTime } from '@freshet/api';
-import { followEvents } from '@freshet/bus';
-import { connectOnce } from '../connect.ts';
-import { eventLine } from '../event-line.ts';
+import { OBJECT_EVENTS, parseDuration, parseTime, quote } from '@freshet/api';
+import type { EventKind } from '@freshet/client';
+import { connectClient } from '../connect.ts';
+import { eventLine } from '../output/event-line.ts';
+import { print, printJson } from '../output/terminal.ts';
 import { UsageError } from '../usage-error.ts';
+
+const TYPES: readonly EventKind[] = [...OBJECT_EVENTS, 'matched', 'rejected'];
 
 export interface EventsFlags {
   namespace?: string;
+  type?: string;
   since?: string;
   json?: boolean;
 }
 
-export async function events(flags: EventsFlags, settings: { natsUrl: URL[] }): Promise<void> {
-  const since = flags.since === undefined ? undefined : startOf(flags.since);
-  const stream = await followEvents(await connectOnce(settings.natsUrl), since);
+export async function events(name: string | undefined, flags: EventsFlags, natsUrl: URL[]): Promise<void> {
+  const since = flags.since === undefined ? undefined : new Date(startOf(flags.since));
+  const types = flags.type?.split(',').map(typeNamed);
+  const client = await connectClient(natsUrl);
+  const stream = client.events({ namespace: flags.namespace || undefined, name, types, since });
+  await stream.ready;
   if (process.stderr.isTTY) process.stderr.write('Following events. Ctrl-C stops.\n');
   for await (const event of stream) {
-    const namespace = 'namespace' in event.data ? event.data.namespace : undefined;
-    if (flags.namespace && namespace !== flags.namespace) continue;
-    process.stdout.write(`${flags.json ? JSON.stringify(event) : eventLine(event)}\n`);
+    if (flags.json) printJson(event);
+    else if (event.type !== 'dev.freshet.matched-part') print(eventLine(event));
   }
+}
+
+function typeNamed(text: string): EventKind {
+  const type = TYPES.find((candidate) => candidate === text.trim().replace('dev.freshet.', ''));
+  if (!type) throw new UsageError(`--type: ${quote(text)} is no event; use ${TYPES.join(', ')}`);
+  return type;
 }
 
 function startOf(since: string): number {

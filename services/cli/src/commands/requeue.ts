@@ -1,61 +1,127 @@
-import { randomUUID } from 'node:crypto';
 import {
-  EVENTS_SUBJECT,
   formatTime,
+  keyOf,
   LATEST_TIME,
   parseDuration,
   parseRequeue,
-  printable,
-  refOf,
-  REQUEUE_SUBJECT,
   type RequeueRequest,
   SECOND,
 } from '@freshet/api';
-import { type Bus, decodeEvent } from '@freshet/bus';
-import { within } from '@freshet/runtime';
-import { connectOnce } from '../connect.ts';
-import { describeTarget } from '../event-line.ts';
+import type { Freshet, ObjectResult, WaitResult } from '@freshet/client';
+import { connectClient } from '../connect.ts';
+import { describeTarget, EVENT_COLOURS } from '../output/event-line.ts';
+import { paint, print, printJson } from '../output/terminal.ts';
+import { namedObject } from '../scope.ts';
 import { UsageError } from '../usage-error.ts';
 
-const PATIENCE_MS = 10 * SECOND;
 /** The count is a courtesy that catches a misspelt target. The request is safe without it. */
 const WAIT_FOR_COUNT_MS = 2 * SECOND;
+
+const EXIT_CODES: Record<WaitResult['outcome'], number> = {
+  synced: 0,
+  failed: 1,
+  rejected: 2,
+  unmatched: 3,
+  timeout: 4,
+};
 
 export interface RequeueFlags extends Omit<RequeueRequest, 'name' | 'kind'> {
   allNamespaces?: boolean;
   in?: string;
+  wait?: boolean;
+  timeout: string;
   json?: boolean;
 }
 
+/** Returns the exit code. */
 export async function requeue(
   name: string | undefined,
   flags: RequeueFlags,
   settings: { natsUrl: URL[]; kubeconfig: string },
-): Promise<void> {
+): Promise<number> {
   const request = await requestFrom(name, flags, settings.kubeconfig);
-  const isTimed = Date.parse(request.at ?? '') > Date.now();
+  const timeoutMs = millisecondsIn('--timeout', flags.timeout);
+  const client = await connectClient(settings.natsUrl);
+  try {
+    return flags.wait
+      ? await sendAndWait(client, request, timeoutMs, flags)
+      : await send(client, request, flags);
+  } finally {
+    await client.connection.close();
+  }
+}
 
-  const bus = await connectOnce(settings.natsUrl);
-  const matched = matchCount(bus, request.requestId);
-  await bus
-    .publish(REQUEUE_SUBJECT, request, { id: randomUUID(), patienceMs: PATIENCE_MS })
-    .catch((error: Error) => {
-      throw new Error(`NATS did not store the request (${error.message}); try again`);
-    });
-  const count = isTimed
-    ? undefined
-    : await within(WAIT_FOR_COUNT_MS, 'the watcher', matched).catch(() => undefined);
-  await bus.close();
+async function send(client: Freshet, asked: RequeueRequest, { json }: RequeueFlags): Promise<number> {
+  const isTimed = Date.parse(asked.at ?? '') > Date.now();
+  const signal = AbortSignal.timeout(isTimed ? 0 : WAIT_FOR_COUNT_MS);
+  const matches = isTimed ? undefined : client.events({ types: ['matched'], signal });
+  // A producer's credentials need not allow it to read events.
+  const isFollowing = await matches?.ready.then(
+    () => true,
+    () => false,
+  );
+  const { request, seq } = await client.requeue(asked);
 
-  const result = isTimed
+  let count: number | undefined;
+  for await (const { data } of (isFollowing && matches) || []) {
+    if ('count' in data && data.seq === seq) count = data.count;
+    if (count !== undefined) break;
+  }
+  const later = isTimed
     ? `will be synced at ${request.at}`
-    : count === undefined
-      ? 'stored, and not matched yet; are the scheduler and the watcher running?'
-      : `${count} matched`;
-  const line = flags.json
-    ? JSON.stringify({ ...request, count })
-    : `Requeue of ${describeTarget(request)}: ${result}`;
-  process.stdout.write(`${flags.json ? line : printable(line)}\n`);
+    : 'stored, and not matched yet; are the scheduler and the watcher running?';
+  if (json) printJson({ ...request, count });
+  else
+    print(
+      paint(
+        undefined,
+        `Requeue of ${describeTarget(request)}: ${count === undefined ? later : `${count} matched`}`,
+      ),
+    );
+  return 0;
+}
+
+async function sendAndWait(
+  client: Freshet,
+  request: RequeueRequest,
+  timeoutMs: number,
+  { json }: RequeueFlags,
+): Promise<number> {
+  if (Date.parse(request.at ?? '') > Date.now())
+    process.stderr.write(`Waiting until ${request.at}. Ctrl-C ends the wait, and the request stands.\n`);
+  const result = await client.requeueAndWait(request, {
+    timeoutMs,
+    onProgress: json ? undefined : printProgress,
+  });
+  if (json) printJson(result, 2);
+  else print(paint(undefined, `Requeue of ${describeTarget(request)}: ${conclusionOf(result)}`));
+  return EXIT_CODES[result.outcome];
+}
+
+function printProgress(object: ObjectResult, done: number, count: number): void {
+  const { result, reason, message, changedKeys = [] } = object;
+  const detail = reason === 'Synced' ? changedKeys.join(',') : `${reason}: ${message}`;
+  const position = `[${String(done).padStart(String(count).length)}/${count}]`;
+  print(
+    `${position} ${paint(EVENT_COLOURS[result], result.padEnd(9))}  ${paint(undefined, `${keyOf(object)}  ${detail}`)}`.trimEnd(),
+  );
+}
+
+function conclusionOf({ outcome, message, count, objects, pending }: WaitResult): string {
+  const synced = `${objects.filter(({ reason }) => reason === 'Synced').length} of ${count} synced`;
+  switch (outcome) {
+    case 'synced':
+    case 'failed':
+      return synced;
+    case 'unmatched':
+      return 'nothing matched; check the target and the namespace';
+    case 'rejected':
+      return `rejected: ${message}`;
+    case 'timeout':
+      return count === undefined
+        ? 'timed out before it was matched, and still stands; are the scheduler and the watcher running?'
+        : `${synced}; timed out waiting for ${pending.slice(0, 5).map(keyOf).join(', ')}${pending.length > 5 ? ' and more' : ''}. The request still stands`;
+  }
 }
 
 async function requestFrom(
@@ -64,36 +130,38 @@ async function requestFrom(
   kubeconfig: string,
 ): Promise<RequeueRequest> {
   const { id, selector, backend, clusterBackend, reason, requestId } = flags;
-  const object = refOf(name?.replace(/^secretsyncs?(\.freshet\.dev)?\//i, '') ?? '');
   if (flags.allNamespaces && (name || backend))
     throw new UsageError('a name is looked for in one namespace; use -n, not -A');
-  if (object.namespace && object.namespace !== (flags.namespace ?? object.namespace)) {
-    throw new UsageError('the name and -n give different namespaces; leave one out');
-  }
+  // An unset shell variable must not turn "later" into "now".
+  if (flags.at === '') throw new UsageError('--at is empty; give a time, or leave it out');
+  const object = namedObject(name ?? '', flags);
   const isLocal = !flags.allNamespaces && (name || backend || selector);
+  const namespace = object.namespace || (isLocal ? await contextNamespace(kubeconfig) : undefined);
+  const at =
+    flags.in === undefined
+      ? flags.at
+      : formatTime(Math.min(Date.now() + millisecondsIn('--in', flags.in), LATEST_TIME));
+
   const request = {
     name: object.name,
     id,
     selector,
     backend,
     clusterBackend,
-    namespace:
-      object.namespace || flags.namespace || (isLocal ? await contextNamespace(kubeconfig) : undefined),
-    at: flags.in === undefined ? flags.at : timeIn(flags.in),
+    namespace,
+    at,
     reason,
-    requestId: requestId || randomUUID(),
+    requestId,
   };
-  // An unset shell variable must not turn "later" into "now".
-  if (flags.at === '') throw new UsageError('--at is empty; give a time, or leave it out');
   const parsed = parseRequeue(Buffer.from(JSON.stringify(request)), Date.now());
   if (!parsed.ok) throw new UsageError(parsed.problem);
   return parsed.value;
 }
 
-function timeIn(duration: string): string {
+function millisecondsIn(flag: string, duration: string): number {
   const ms = parseDuration(duration);
-  if (!ms.ok) throw new UsageError(`--in: ${ms.problem}`);
-  return formatTime(Math.min(Date.now() + Math.ceil(ms.value), LATEST_TIME));
+  if (!ms.ok) throw new UsageError(`${flag}: ${ms.problem}`);
+  return Math.ceil(ms.value);
 }
 
 async function contextNamespace(kubeconfig: string): Promise<string> {
@@ -105,16 +173,4 @@ async function contextNamespace(kubeconfig: string): Promise<string> {
       `give a namespace with -n, since none can be taken from a kubeconfig: ${(error as Error).message}`,
     );
   }
-}
-
-function matchCount(bus: Bus, requestId: string | undefined): Promise<number> {
-  return new Promise((resolve) => {
-    bus.connection.subscribe(`${EVENTS_SUBJECT}.matched`, {
-      callback(error, message) {
-        const event = error ? undefined : decodeEvent(message.data);
-        if (event?.type === 'dev.freshet.matched' && event.data.requestId === requestId)
-          resolve(event.data.count);
-      },
-    });
-  });
 }

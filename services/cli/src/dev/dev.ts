@@ -1,11 +1,10 @@
 import { realpathSync } from 'node:fs';
 import { customResourceDefinitions, SECOND } from '@freshet/api';
-import { followEvents } from '@freshet/bus';
 import { sleep } from '@freshet/runtime';
 import { wholeNumber } from '@freshet/runtime/settings';
 import { ProcessGroup, type Program, Sandbox, type ServiceName } from '@freshet/sandbox';
-import { connectOnce } from '../connect.ts';
-import { eventLine } from '../event-line.ts';
+import { connectClient } from '../connect.ts';
+import { eventLine } from '../output/event-line.ts';
 import { UsageError } from '../usage-error.ts';
 import { applyExamples } from './examples.ts';
 import { linkTools, welcome } from './welcome.ts';
@@ -38,15 +37,23 @@ async function run(group: ProcessGroup, syncers: number): Promise<void> {
   const executable = realpathSync(process.argv[1] ?? '');
   const sandbox = await Sandbox.start(group, { executable, crds: customResourceDefinitions(), progress });
 
-  progress(`Starting the watcher, the scheduler and ${syncers === 1 ? 'a syncer' : `${syncers} syncers`}`);
-  const names: ServiceName[] = ['watcher', 'scheduler', ...Array<ServiceName>(syncers).fill('syncer')];
+  progress(
+    `Starting the watcher, the scheduler, the gateway and ${syncers === 1 ? 'a syncer' : `${syncers} syncers`}`,
+  );
+  const names: ServiceName[] = [
+    'gateway',
+    'watcher',
+    'scheduler',
+    ...Array<ServiceName>(syncers).fill('syncer'),
+  ];
   const env = { FRESHET_LOG_LEVEL: process.env['FRESHET_LOG_LEVEL'] ?? '' };
   const services = await Promise.all(names.map((name) => sandbox.startService(name, env)));
 
   progress('Applying the examples');
   await applyExamples(sandbox);
-  const events = await followEvents(await connectOnce([new URL(sandbox.servers.nats.url)]));
-  process.stdout.write(welcome(sandbox, linkTools(sandbox)));
+  const events = (await connectClient([new URL(sandbox.servers.nats.url)])).events();
+  await events.ready;
+  process.stdout.write(welcome(sandbox, linkTools(sandbox), services[0]?.url ?? ''));
 
   const showEvents = async (): Promise<void> => {
     for await (const event of events) process.stdout.write(`${eventLine(event)}\n`);

@@ -16,8 +16,17 @@ export function linkTools({ group, programs, executable }: Sandbox): string {
   return bin;
 }
 
-export function welcome({ env, servers: { vault }, group }: Sandbox, bin: string): string {
-  const variables = { ...env, VAULT_ADDR: vault.url, VAULT_TOKEN: vault.rootToken };
+export function welcome(
+  { env, servers: { vault }, group }: Sandbox,
+  bin: string,
+  gatewayUrl: string,
+): string {
+  const variables = {
+    ...env,
+    FRESHET_GATEWAY_URL: gatewayUrl,
+    VAULT_ADDR: vault.url,
+    VAULT_TOKEN: vault.rootToken,
+  };
   const exports = Object.entries(variables).map(([name, value]) => `export ${name}=${shellWord(value)}`);
   return `
 Freshet is ready. Paste this into another terminal:
@@ -39,7 +48,8 @@ Three things to try there:
   kubectl patch secret issued-token -n infra -p '{"stringData":{"token":"second"}}'
   kubectl get secret cluster-access -n apps -o jsonpath='{.data.TOKEN}' | base64 -d
 
-"kubectl get secretsyncs -A" shows the state of them all. Logs are in ${group.file('logs')}.
+Then look around with: freshet status -A, freshet schedule -A, freshet tree cluster-access -n apps
+Logs are in ${group.file('logs')}.
 Events follow as they happen, among them a token that is replaced every 20 s. Ctrl-C stops everything.
 
 `;

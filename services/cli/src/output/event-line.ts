@@ -1,20 +1,22 @@
-import { styleText } from 'node:util';
-import { type CloudEvent, keyOf, type ObjectEventData, printable, type RequeueTarget } from '@freshet/api';
+import { keyOf, type RequeueTarget } from '@freshet/api';
+import type { FreshetEvent, ObjectEventData } from '@freshet/client';
+import { type Colour, paint } from './terminal.ts';
 
-const COLOURS: Record<string, Parameters<typeof styleText>[0]> = {
+export const EVENT_COLOURS: Record<string, Colour> = {
   changed: 'green',
+  unchanged: 'dim',
   failed: 'red',
   expired: 'red',
   rejected: 'red',
+  skipped: 'yellow',
   deleted: 'yellow',
   matched: 'cyan',
 };
 
-/** One event for a person to read. It is coloured only on a terminal. */
-export function eventLine(event: CloudEvent): string {
-  const what = printable(event.type.replace('dev.freshet.', ''));
-  const label = styleText(COLOURS[what] ?? 'dim', what.padEnd(9), { stream: process.stdout });
-  return `${clockTime(event.time)}  ${label}  ${printable(detailsOf(event))}`;
+/** One event for a person to read. */
+export function eventLine(event: FreshetEvent): string {
+  const what = event.type.replace('dev.freshet.', '');
+  return `${clockTime(event.time)}  ${paint(EVENT_COLOURS[what], what.padEnd(9))}  ${paint(undefined, detailsOf(event))}`;
 }
 
 export function describeTarget({
@@ -31,21 +33,16 @@ export function describeTarget({
   return `${field} ${value}${namespace ? ` in ${namespace}` : ''}`;
 }
 
-function detailsOf(event: CloudEvent): string {
-  if (event.type === 'dev.freshet.matched')
-    return `${describeTarget(event.data)}: ${event.data.count} matched`;
-  if (event.type === 'dev.freshet.rejected') return `request ${event.data.requestId}: ${event.data.message}`;
-  return objectDetails(
-    event.data,
-    event.type === 'dev.freshet.failed' || event.type === 'dev.freshet.expired',
-  );
+function detailsOf({ data }: FreshetEvent): string {
+  if ('count' in data) return `${describeTarget(data)}: ${data.count} matched`;
+  return 'requestId' in data ? `request ${data.requestId}: ${data.message}` : objectDetails(data);
 }
 
-function objectDetails(data: ObjectEventData, isFailure: boolean): string {
+function objectDetails(data: ObjectEventData): string {
   const { trigger, changedKeys = [], nextSync, expiresAt, reason, message } = data;
   const parts = [
     keyOf(data),
-    isFailure && `${reason}: ${message}`,
+    reason && reason !== 'Synced' && `${reason}: ${message}`,
     changedKeys.length > 0 && `keys=${changedKeys.join(',')}`,
     trigger && `trigger=${trigger}`,
     nextSync && `next=${clockTime(nextSync)}`,

@@ -1,4 +1,6 @@
-import { nextSyncOf, SECOND, type SecretSync } from '@freshet/api';
+import type { SecretSync } from '../resources/secret-sync.ts';
+import { nextSyncOf } from '../resources/status.ts';
+import { SECOND } from '../text/duration.ts';
 
 /** How long a timer and its sync are given before the sweep stands in. */
 const GRACE_MS = 3 * SECOND;

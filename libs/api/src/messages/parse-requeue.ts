@@ -1,0 +1,87 @@
+import { NAMESPACE_NAME, OBJECT_NAME } from '../resources/objects.ts';
+import { DAY } from '../text/duration.ts';
+import { Json } from '../text/json.ts';
+import { accept, type Parsed, refuse } from '../text/parsed.ts';
+import { quote } from '../text/quote.ts';
+import { parseSelector } from '../text/selector.ts';
+import { formatTime, parseTime } from '../text/time.ts';
+import type { RequeueRequest } from './requeue.ts';
+
+export const MAX_REQUEUE_BYTES = 16 * 1024;
+export const MAX_REQUEUE_DAYS = 400;
+
+export const TARGETS = ['name', 'id', 'selector', 'backend', 'clusterBackend'] as const;
+export const REQUEUE_FIELDS: readonly string[] = [
+  ...TARGETS,
+  'namespace',
+  'kind',
+  'at',
+  'reason',
+  'requestId',
+];
+const NAMES = {
+  name: OBJECT_NAME,
+  backend: OBJECT_NAME,
+  clusterBackend: OBJECT_NAME,
+  namespace: NAMESPACE_NAME,
+};
+const EXAMPLE = '{"id": "account-42"}';
+
+/** Takes a message as any language writes it, and gives its plain form. */
+export function parseRequeue(message: Uint8Array, now: number): Parsed<RequeueRequest> {
+  if (message.length > MAX_REQUEUE_BYTES) {
+    return refuse(`the message has ${message.length} bytes; shorten it to at most ${MAX_REQUEUE_BYTES}`);
+  }
+  const json = Json.parse(message);
+  if (json?.type !== 'object') return refuse(`the message is not one JSON object; write it like ${EXAMPLE}`);
+
+  const fields: Record<string, string> = {};
+  for (const [name, value] of json.members) {
+    if (!REQUEUE_FIELDS.includes(name))
+      return refuse(`unknown field ${quote(name)}; use ${REQUEUE_FIELDS.join(', ')}`);
+    if (value.type === 'null' || value.text === '') continue;
+    if (name in fields) return refuse(`${name} is given twice; send one message for each`);
+    if (value.type !== 'string' && value.type !== 'number') {
+      return refuse(`${name} is a JSON ${value.type}; give one string`);
+    }
+    fields[name] = value.text;
+  }
+  return checkRequeue(fields, now);
+}
+
+function checkRequeue(request: RequeueRequest, now: number): Parsed<RequeueRequest> {
+  const problem = problemWithTarget(request);
+  if (problem) return refuse(problem);
+  if (request.at === undefined) return accept(request);
+
+  const at = parseTime(request.at);
+  if (!at.ok) return refuse(`at: ${at.problem}`);
+  if (at.value > now + MAX_REQUEUE_DAYS * DAY) {
+    return refuse(`at: ${quote(request.at)} is over ${MAX_REQUEUE_DAYS} days ahead; ask nearer the time`);
+  }
+  // Go writes a time that was never set as the year 1.
+  return accept({ ...request, at: at.value > 0 ? formatTime(at.value) : undefined });
+}
+
+function problemWithTarget(request: RequeueRequest): string | undefined {
+  const [target, ...others] = TARGETS.filter((field) => request[field] !== undefined);
+  if (!target) return `no target, or an empty one; give one of ${TARGETS.join(', ')}`;
+  if (others.length > 0) return `several targets (${[target, ...others].join(', ')}); give exactly one`;
+  if ((target === 'name' || target === 'backend') && !request.namespace) {
+    return `${target} needs a namespace; add "namespace"`;
+  }
+  for (const [field, { pattern, maxLength }] of Object.entries(NAMES)) {
+    const name = request[field as keyof typeof NAMES];
+    if (name === undefined || (name.length <= maxLength && pattern.test(name))) continue;
+    return `${field}: ${quote(name)} is not a Kubernetes name; use lower-case letters, digits and '-'`;
+  }
+  const selector = request.selector === undefined ? undefined : parseSelector(request.selector);
+  return selector?.ok === false ? `selector: ${selector.problem}` : undefined;
+}
+
+/** The requestId of a message that was refused, so that its producer can recognise the rejection. */
+export function requestIdIn(message: Uint8Array): string | undefined {
+  const id = Json.parse(message)?.get('requestId');
+  const usable = (id?.type === 'string' || id?.type === 'number') && id.text.length <= MAX_REQUEUE_BYTES;
+  return (usable && id.text) || undefined;
+}

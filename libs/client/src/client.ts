@@ -1,0 +1,107 @@
+import { setMaxListeners } from 'node:events';
+import { natsAddress } from '@freshet/api/wire';
+import { connect as connectToNats, type ConnectionOptions, type NatsConnection } from 'nats';
+import { consumeDue, type DueConsumer, type DueHandler, type DueOptions } from './due.ts';
+import { type EventOptions, type EventStream, followEvents } from './events.ts';
+import type { RequeueRequest } from './messages.ts';
+import { plainForm, type Receipt, type RequeueOptions, send } from './requeue.ts';
+import { type Progress, Wait, type WaitResult } from './wait.ts';
+
+const DEFAULT_WAIT_MS = 60_000;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export interface WaitOptions {
+  /** How long to wait once the request's time has come. Default: a minute. */
+  timeoutMs?: number;
+  /** Called for each match as it is done. */
+  onProgress?: Progress;
+  /** Ends the wait with an exception. The request itself stands. */
+  signal?: AbortSignal;
+}
+
+/** Connects to NATS, and reconnects for ever. A URL may hold user:password@ or token@. */
+export async function connect(server: string | ConnectionOptions): Promise<Freshet> {
+  const options = typeof server === 'string' ? optionsFor(server) : server;
+  const connection = await connectToNats({ maxReconnectAttempts: -1, ...options });
+  return new Freshet(connection, { ownsConnection: true });
+}
+
+function optionsFor(servers: string): ConnectionOptions {
+  const urls = servers
+    .split(',')
+    .map((text) => new URL(text.includes('://') ? text : `nats://${text.trim()}`));
+  return natsAddress(urls);
+}
+
+export class Freshet {
+  readonly #closing = new AbortController();
+  readonly #consumers = new Set<Promise<unknown>>();
+  readonly #ownsConnection: boolean;
+
+  /** Uses a connection that you have. close() leaves it open. */
+  constructor(
+    readonly connection: NatsConnection,
+    { ownsConnection = false } = {},
+  ) {
+    this.#ownsConnection = ownsConnection;
+    setMaxListeners(0, this.#closing.signal);
+  }
+
+  /** Resolves once NATS has stored the request, from when on it is certain to be served. */
+  async requeue(request: RequeueRequest, options: RequeueOptions = {}): Promise<Receipt> {
+    return send(this.connection.jetstream(), plainForm(request), options);
+  }
+
+  /** Resolves once every match has had a read that began after the request, or cannot have one. */
+  async requeueAndWait(request: RequeueRequest, options: WaitOptions = {}): Promise<WaitResult> {
+    const { timeoutMs = DEFAULT_WAIT_MS, onProgress, signal } = options;
+    const plain = plainForm(request);
+    const over = new AbortController();
+    const events = this.events({ signal: signal ? AbortSignal.any([signal, over.signal]) : over.signal });
+    await events.ready;
+    const wait = new Wait(await send(this.connection.jetstream(), plain, { signal }), onProgress);
+
+    const patience = Math.max(0, Date.parse(plain.at ?? '') - Date.now() || 0) + timeoutMs;
+    const timer = patience <= LONGEST_TIMER_MS ? setTimeout(() => over.abort(), patience) : undefined;
+    try {
+      for await (const event of events) {
+        wait.see(event);
+        if (wait.isOver) return wait.result;
+      }
+    } finally {
+      clearTimeout(timer);
+    }
+    signal?.throwIfAborted();
+    return wait.result;
+  }
+
+  /** The events from now on, or from `since`, at least once and in order. */
+  events(options: EventOptions = {}): EventStream {
+    return followEvents(this.connection, options, this.#until(options.signal));
+  }
+
+  /** Hands each request whose time has come to the handler, one at a time and at least once. */
+  async consumeDue(options: DueOptions, handle: DueHandler): Promise<DueConsumer> {
+    const consumer = await consumeDue(this.connection, options, handle, this.#until(options.signal));
+    const ended: Promise<unknown> = consumer.done
+      .catch(() => {})
+      .finally(() => this.#consumers.delete(ended));
+    this.#consumers.add(ended);
+    return consumer;
+  }
+
+  /** Ends all iterations, waits and consumers. */
+  async close(): Promise<void> {
+    this.#closing.abort();
+    await Promise.all(this.#consumers);
+    if (!this.#ownsConnection) return;
+    // The flush sends the last acknowledgements, and would wait for ever for a server that is away.
+    const patience = new Promise((resolve) => setTimeout(resolve, 1000).unref());
+    await Promise.race([this.connection.flush().catch(() => {}), patience]);
+    await this.connection.close();
+  }
+
+  #until(signal: AbortSignal | undefined): AbortSignal {
+    return signal ? AbortSignal.any([signal, this.#closing.signal]) : this.#closing.signal;
+  }
+}

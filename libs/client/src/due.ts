@@ -1,0 +1,58 @@
+import { DUE_STREAM, DUE_SUBJECT } from '@freshet/api/wire';
+import type { NatsConnection } from 'nats';
+import type { DueRequest } from './messages.ts';
+import { bodyOf, holding, messagesOf, openConsumer } from './streams.ts';
+
+const MAX_RETRY_MS = 60_000;
+/** A request that waits for its retry counts among these, and must not block the others. */
+const IN_FLIGHT = 10_000;
+
+export interface DueOptions {
+  /** Your controller's name. Its replicas share the requests, and none is missed while all are down, for 24 hours. */
+  durable: string;
+  /** Where to begin the first time. Default: now. */
+  since?: Date;
+  /** Called when the handler has thrown. The request comes again, after a pause that grows to a minute. */
+  onError?(error: unknown, request: DueRequest): void;
+  signal?: AbortSignal;
+}
+
+export interface DueConsumer {
+  /** Resolves when the consumer has stopped, and has finished the request in hand. */
+  done: Promise<void>;
+}
+
+export type DueHandler = (request: DueRequest) => void | Promise<void>;
+
+export async function consumeDue(
+  connection: NatsConnection,
+  options: DueOptions,
+  handle: DueHandler,
+  signal: AbortSignal,
+): Promise<DueConsumer> {
+  const reading = {
+    stream: DUE_STREAM,
+    subject: DUE_SUBJECT,
+    durable: options.durable,
+    since: options.since,
+    inFlight: IN_FLIGHT,
+  };
+  const consumer = await openConsumer(connection, reading);
+
+  async function run(): Promise<void> {
+    for await (const message of messagesOf(connection, reading, consumer, signal)) {
+      const request = bodyOf(message) as DueRequest | undefined;
+      const release = holding(message);
+      try {
+        if (request) await handle(request);
+        message.ack();
+      } catch (error) {
+        message.nak(Math.min(500 * 2 ** message.info.deliveryCount, MAX_RETRY_MS));
+        if (request) options.onError?.(error, request);
+      } finally {
+        release();
+      }
+    }
+  }
+  return { done: run() };
+}

@@ -1,0 +1,7 @@
+export { connect, Freshet, type WaitOptions } from './client.ts';
+export type { DueConsumer, DueHandler, DueOptions } from './due.ts';
+export { InvalidRequestError, NotStoredError } from './errors.ts';
+export type { EventOptions, EventStream } from './events.ts';
+export type * from './messages.ts';
+export type { Receipt, RequeueOptions } from './requeue.ts';
+export type { ObjectResult, Progress, WaitResult } from './wait.ts';

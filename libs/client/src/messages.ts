@@ -1,0 +1,80 @@
+/** The messages, written out so that users need no schema library. schema-check.ts holds them to the schemas. */
+
+/** Exactly one of name, id, selector, backend and clusterBackend. */
+export interface RequeueTarget {
+  /** Needs namespace. */
+  name?: string;
+  /** Matches spec.ids, status.ids, or a source's key. */
+  id?: string;
+  /** A label selector, in kubectl's syntax. */
+  selector?: string;
+  /** Needs namespace. */
+  backend?: string;
+  clusterBackend?: string;
+  namespace?: string;
+  kind?: string;
+}
+
+export interface RequeueRequest extends RequeueTarget {
+  /** Absent or past means now. A string is RFC 3339 with an offset. */
+  at?: Date | string;
+  reason?: string;
+  requestId?: string;
+}
+
+/** A request in its plain form. */
+export interface DueRequest extends RequeueTarget {
+  at?: string;
+  reason?: string;
+  requestId: string;
+}
+
+export interface ObjectEventData {
+  kind: string;
+  namespace: string;
+  name: string;
+  trigger?:
+    'spec' | 'request' | 'annotation' | 'schedule' | 'retry' | 'source' | 'backend' | 'credentials' | 'drift';
+  changedKeys?: string[];
+  lastSync?: string;
+  nextSync?: string;
+  expiresAt?: string;
+  reason?: string;
+  message?: string;
+  served?: number;
+}
+
+export interface MatchedEventData extends RequeueTarget {
+  requestId: string;
+  count: number;
+  seq?: number;
+  objects: { kind: string; namespace: string; name: string; ticket: number }[];
+}
+
+export interface RejectedEventData {
+  requestId: string;
+  message: string;
+}
+
+export interface CloudEvent<What extends string, Data> {
+  specversion: '1.0';
+  id: string;
+  source: string;
+  type: `dev.freshet.${What}`;
+  time: string;
+  datacontenttype: 'application/json';
+  data: Data;
+}
+
+export type ObjectEvent = CloudEvent<
+  'changed' | 'unchanged' | 'failed' | 'skipped' | 'expired' | 'deleted',
+  ObjectEventData
+>;
+
+export type FreshetEvent =
+  | ObjectEvent
+  | CloudEvent<'matched' | 'matched-part', MatchedEventData>
+  | CloudEvent<'rejected', RejectedEventData>;
+
+/** An event's type without `dev.freshet.`. */
+export type EventKind = FreshetEvent['type'] extends `dev.freshet.${infer What}` ? What : never;

@@ -1,0 +1,69 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout } from 'node:timers/promises';
+import { parseRequeue, REQUEUE_SUBJECT } from '@freshet/api/wire';
+import type { JetStreamClient } from 'nats';
+import { InvalidRequestError, NotStoredError } from './errors.ts';
+import type { DueRequest, RequeueRequest } from './messages.ts';
+
+const DEFAULT_TIMEOUT_MS = 10_000;
+const ATTEMPT_MS = 2000;
+const PAUSE_MS = 250;
+
+export interface RequeueOptions {
+  /** Requests with the same key count as one for ten minutes. Default: a new one, which covers this call's retries. */
+  idempotencyKey?: string;
+  /** How long to keep trying while NATS is away. Default: 10 s. */
+  timeoutMs?: number;
+  signal?: AbortSignal;
+}
+
+export interface Receipt {
+  /** As it was sent: in plain form, and with a requestId. */
+  request: DueRequest;
+  /** Its place in JetStream. */
+  seq: number;
+  /** A request with this idempotencyKey was stored before, so this one was not stored again. */
+  duplicate: boolean;
+}
+
+export function plainForm(request: RequeueRequest): DueRequest {
+  // JSON would turn it into null, which means now.
+  if (request.at instanceof Date && Number.isNaN(request.at.getTime())) {
+    throw new InvalidRequestError('at is an invalid Date; give a real one, or leave it out');
+  }
+  const text = JSON.stringify({ ...request, requestId: request.requestId || randomUUID() });
+  const parsed = parseRequeue(Buffer.from(text), Date.now());
+  if (!parsed.ok) throw new InvalidRequestError(parsed.problem);
+  return parsed.value as DueRequest;
+}
+
+export async function send(
+  jetstream: JetStreamClient,
+  request: DueRequest,
+  options: RequeueOptions,
+): Promise<Receipt> {
+  const { idempotencyKey = randomUUID(), timeoutMs = DEFAULT_TIMEOUT_MS, signal } = options;
+  // It travels in a header, where a line break would be syntax.
+  const msgID = encodeURIComponent(Buffer.from(idempotencyKey).toString());
+  const deadline = performance.now() + timeoutMs;
+  for (;;) {
+    signal?.throwIfAborted();
+    try {
+      const { seq, duplicate } = await jetstream.publish(REQUEUE_SUBJECT, JSON.stringify(request), {
+        msgID,
+        timeout: ATTEMPT_MS,
+      });
+      return { request, seq, duplicate };
+    } catch (error) {
+      if (performance.now() + PAUSE_MS > deadline)
+        throw new NotStoredError(`NATS did not store the request: ${causeOf(error)}`, { cause: error });
+    }
+    await setTimeout(PAUSE_MS, undefined, { signal });
+  }
+}
+
+function causeOf(error: unknown): string {
+  const { message } = error as Error;
+  if (message === '503') return "Freshet's streams do not exist; start any of its services";
+  return message === 'TIMEOUT' ? 'it did not answer; try again' : `${message}; try again`;
+}

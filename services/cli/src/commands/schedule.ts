@@ -1,0 +1,79 @@
+import { type DueRequest, formatTime, isFailing, keyOf } from '@freshet/api';
+import { pendingTimedCopies } from '@freshet/bus';
+import { CLUSTER_SECRET_BACKENDS, SECRET_BACKENDS } from '@freshet/kube';
+import { Cluster, unlessForbidden } from '../cluster.ts';
+import { connectOnce } from '../connect.ts';
+import { describeTarget } from '../output/event-line.ts';
+import { formatDuration, print, printJson, printTable, relativeTime } from '../output/terminal.ts';
+import { cadenceOf } from '../reports/cadence.ts';
+import type { ScopeFlags } from '../scope.ts';
+
+export interface ScheduleFlags extends ScopeFlags {
+  json?: boolean;
+}
+
+export async function schedule(
+  flags: ScheduleFlags,
+  settings: { kubeconfig: string; natsUrl: URL[] },
+): Promise<void> {
+  const cluster = new Cluster(settings.kubeconfig);
+  const namespace = cluster.namespaceFor(flags);
+  const [objects, local, shared = [], requests] = await Promise.all([
+    cluster.syncs(flags),
+    cluster.list(SECRET_BACKENDS, namespace),
+    cluster.list(CLUSTER_SECRET_BACKENDS).catch(unlessForbidden),
+    timedRequests(settings.natsUrl, namespace),
+  ]);
+  const backends = new Map([...local, ...shared].map((backend) => [keyOf(backend.metadata), backend]));
+  const syncs = objects.map((sync) => ({
+    namespace: sync.metadata.namespace,
+    name: sync.metadata.name,
+    at: sync.status?.nextSync,
+    why: isFailing(sync.status)
+      ? 'retry'
+      : sync.status?.nextSync === sync.status?.expiresAt
+        ? 'expiry'
+        : 'sync',
+    ...cadenceOf(sync, (ref) => backends.get(keyOf(ref))),
+  }));
+  const readsPerDay = Math.round(syncs.reduce((sum, sync) => sum + sync.readsPerDay, 0));
+  const scheduled = syncs.filter(({ at }) => at).toSorted(byTime);
+  if (flags.json) return printJson({ syncs: scheduled, requests, readsPerDay }, 2);
+
+  const now = Date.now();
+  const entries = [
+    ...scheduled.map((sync) => ({
+      at: sync.at,
+      cells: [
+        sync.why,
+        keyOf(sync),
+        sync.everyMs ? formatDuration(sync.everyMs) : '-',
+        String(Number(sync.readsPerDay.toFixed(1))),
+      ],
+    })),
+    ...requests.map((request) => ({
+      at: request.at,
+      cells: ['request', describeTarget(request), 'once', '-', request.reason ?? ''],
+    })),
+  ];
+  const rows = entries.toSorted(byTime).map(({ at, cells }) => [relativeTime(at, now), at ?? '', ...cells]);
+  if (rows.length > 0) printTable(['WHEN', 'AT', 'WHAT', 'TARGET', 'EVERY', 'READS A DAY', 'REASON'], rows);
+  const unscheduled = `${syncs.length - scheduled.length} of ${syncs.length} SecretSyncs wait for an event`;
+  print(
+    `${rows.length > 0 ? '\n' : ''}${readsPerDay} backend reads a day in ${namespace ?? 'all namespaces'}. ${unscheduled}.`,
+  );
+}
+
+/** Those that could match in the namespace. Which objects they do match is settled only at their time. */
+async function timedRequests(natsUrl: URL[], namespace: string | undefined): Promise<DueRequest[]> {
+  const bus = await connectOnce(natsUrl);
+  const copies = await pendingTimedCopies(bus).finally(() => bus.close());
+  return copies
+    .map(({ request, at }) => ({ ...request, at: formatTime(at) }))
+    .filter((request) => !namespace || (request.namespace ?? namespace) === namespace)
+    .toSorted(byTime);
+}
+
+function byTime(a: { at?: string }, b: { at?: string }): number {
+  return Date.parse(a.at ?? '') - Date.parse(b.at ?? '');
+}

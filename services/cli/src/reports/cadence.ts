@@ -1,0 +1,49 @@
+import {
+  type Backend,
+  type BackendRef,
+  backendOf,
+  backendsOf,
+  bookkeepingOf,
+  DAY,
+  intervalOf,
+  isFailing,
+  type SecretSync,
+} from '@freshet/api';
+
+export interface Cadence {
+  /** The time between reads. Undefined where only events cause one. */
+  everyMs?: number;
+  readsPerDay: number;
+}
+
+/** How often an object reads its backends unasked. A keyPrefix counts as one read, though it makes one for each key. */
+export function cadenceOf(sync: SecretSync, backend: (ref: BackendRef) => Backend | undefined): Cadence {
+  const { spec, status } = sync;
+  const reads = new Set(
+    spec.sources.flatMap((source) => {
+      const {
+        select: _select,
+        as: _as,
+        rename: _rename,
+        decode: _decode,
+        optional: _optional,
+        ...read
+      } = source;
+      return backendOf(sync, source)
+        ? JSON.stringify(Object.entries(read).toSorted(([a], [b]) => a.localeCompare(b)))
+        : [];
+    }),
+  );
+  const interval = intervalOf(
+    spec,
+    backendsOf(sync).flatMap((ref) => backend(ref) ?? []),
+  );
+  const { planned, attempt } = bookkeepingOf(status);
+  const wait =
+    planned !== undefined && attempt !== undefined && !isFailing(status) ? planned - attempt : undefined;
+  // A wait that jitter cannot explain comes from an expiry or from the backend's refreshAt.
+  const followsInterval =
+    wait === undefined || (interval !== undefined && wait >= interval * 0.9 && wait <= interval);
+  const everyMs = spec.suspend ? undefined : followsInterval ? interval : wait;
+  return { everyMs, readsPerDay: everyMs ? (reads.size * DAY) / Math.max(everyMs, 1000) : 0 };
+}

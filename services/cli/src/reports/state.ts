@@ -1,0 +1,80 @@
+import {
+  conditionOf,
+  DAY,
+  expiryOf,
+  isFailing,
+  isOverdue,
+  nextSyncOf,
+  readyOf,
+  type SecretSync,
+} from '@freshet/api';
+import type { Colour } from '../output/terminal.ts';
+
+/** The most pressing first. */
+export const STATES = [
+  'expired',
+  'failing',
+  'overdue',
+  'expiring',
+  'pending',
+  'suspended',
+  'synced',
+] as const;
+export type State = (typeof STATES)[number];
+
+export const COLOURS: Record<State, Colour> = {
+  expired: 'red',
+  failing: 'red',
+  overdue: 'red',
+  expiring: 'yellow',
+  pending: 'yellow',
+  suspended: 'dim',
+  synced: 'green',
+};
+
+const EXPIRING_WITHIN_MS = DAY;
+
+export interface Summary {
+  namespace: string;
+  name: string;
+  state: State;
+  reason?: string;
+  message?: string;
+  lastSync?: string;
+  nextSync?: string;
+  expiresAt?: string;
+}
+
+export function summarize(sync: SecretSync, now: number): Summary {
+  const { namespace, name } = sync.metadata;
+  const { lastSync, nextSync, expiresAt } = sync.status ?? {};
+  const restarted = conditionOf(sync.status, 'Restarted');
+  const { reason, message } =
+    restarted?.status === 'False' && !isFailing(sync.status) ? restarted : (readyOf(sync.status) ?? {});
+  return { namespace, name, state: stateOf(sync, now), reason, message, lastSync, nextSync, expiresAt };
+}
+
+function stateOf(sync: SecretSync, now: number): State {
+  const { metadata, spec, status } = sync;
+  const expiry = expiryOf(status) ?? Infinity;
+  if (expiry <= now) return 'expired';
+  if (status?.observedGeneration !== metadata.generation) return 'pending';
+  if (isFailing(status) || conditionOf(status, 'Restarted')?.status === 'False') return 'failing';
+  if (isOverdue(sync, now)) return 'overdue';
+  // A short-lived value whose replacement is planned is in no danger.
+  const isRenewalPlanned =
+    (nextSyncOf(status) ?? Infinity) < expiry &&
+    Date.parse(status?.lastChange ?? '') >= Date.parse(status?.lastSync ?? '');
+  if (expiry - now < EXPIRING_WITHIN_MS && !isRenewalPlanned) return 'expiring';
+  return spec.suspend ? 'suspended' : 'synced';
+}
+
+export function byUrgency(a: Summary, b: Summary): number {
+  const expiry = ({ expiresAt }: Summary): number =>
+    expiresAt ? Date.parse(expiresAt) : Number.MAX_SAFE_INTEGER;
+  return STATES.indexOf(a.state) - STATES.indexOf(b.state) || expiry(a) - expiry(b);
+}
+
+export function needsAttention({ state }: Summary): boolean {
+  return state === 'expired' || state === 'failing' || state === 'overdue';
+}

@@ -1,0 +1,99 @@
+import { accept, type Json, type Parsed, refuse } from '@freshet/api';
+
+/** What an EventBridge event comes to: the names to requeue, or why there are none. */
+export type Meaning = { names: string[]; reason: string } | { ignored: string };
+
+/** Only calls that change a value. Freshet's own reads are logged by CloudTrail too, and must not come back. */
+const WRITES = new Set([
+  'CreateSecret',
+  'PutSecretValue',
+  'UpdateSecret',
+  'UpdateSecretVersionStage',
+  'DeleteSecret',
+  'RestoreSecret',
+  'RotationSucceeded',
+  'PutParameter',
+  'DeleteParameter',
+  'DeleteParameters',
+  'LabelParameterVersion',
+  'UnlabelParameterVersion',
+]);
+
+const SECRET_ARN = /^arn:[^:]+:secretsmanager:[^:]*:[^:]*:secret:(.+)$/;
+const PARAMETER_ARN = /^arn:[^:]+:ssm:[^:]*:[^:]*:parameter(\/.+)$/;
+/** What Secrets Manager appends to a name in a full ARN. */
+const RANDOM_SUFFIX = /-[A-Za-z0-9]{6}$/;
+
+export function meaningOf(event: Json): Parsed<Meaning> {
+  const [source, type, detail] = [textAt(event, 'source'), textAt(event, 'detail-type'), event.get('detail')];
+  if (!source || !type || detail?.type !== 'object') {
+    return refuse(
+      'it is no EventBridge event, which has source, detail-type and detail; send the event whole',
+    );
+  }
+  const ignored = whyIgnored(source, type, detail);
+  if (ignored) return accept({ ignored });
+
+  const names = (source === 'aws.ssm' ? parameterNames : secretNames)(
+    detail,
+    event.get('resources')?.elements ?? [],
+  );
+  if (names.length === 0)
+    return refuse('the event names no secret or parameter; send it without an input transformer');
+  return accept({ names, reason: `AWS: ${(textAt(detail, 'eventName') ?? type).slice(0, 100)}` });
+}
+
+function whyIgnored(source: string, type: string, detail: Json): string | undefined {
+  if (source !== 'aws.secretsmanager' && source !== 'aws.ssm')
+    return 'it is not from Secrets Manager or Parameter Store';
+  if (['errorCode', 'errorMessage', 'exception'].some((field) => textAt(detail, field)))
+    return 'the call failed';
+  const isChange = type.endsWith('via CloudTrail')
+    ? WRITES.has(textAt(detail, 'eventName') ?? '')
+    : type === 'Secret Label Updated' ||
+      type === 'Parameter Store Change' ||
+      textAt(detail, 'policy-type') === 'Expiration';
+  return isChange ? undefined : 'it changes no value';
+}
+
+function secretNames(detail: Json, resources: readonly Json[]): string[] {
+  const name =
+    textAt(detail, 'name') ??
+    textAt(detail, 'responseElements', 'name') ??
+    textAt(detail, 'requestParameters', 'name');
+  if (name) return [name];
+
+  const fullArn =
+    textAt(detail, 'responseElements', 'arn') ??
+    textAt(detail, 'responseElements', 'aRN') ??
+    textAt(detail, 'additionalEventData', 'SecretId') ??
+    textAt(detail, 'serviceEventDetails', 'secretId') ??
+    resources[0]?.text;
+  const id = fullArn ?? textAt(detail, 'requestParameters', 'secretId');
+  const [, inArn] = SECRET_ARN.exec(id ?? '') ?? [];
+  if (!inArn) return id ? [id] : [];
+  // The caller's own ARN may be partial, and a name may itself end like a suffix. Only one of the two will exist.
+  return [...new Set([inArn.replace(RANDOM_SUFFIX, ''), ...(fullArn ? [] : [inArn])])];
+}
+
+function parameterNames(detail: Json, resources: readonly Json[]): string[] {
+  const listed = detail
+    .get('requestParameters')
+    ?.get('names')
+    ?.elements.map(({ text }) => text);
+  const id =
+    textAt(detail, 'name') ??
+    textAt(detail, 'parameter-name') ??
+    textAt(detail, 'requestParameters', 'name') ??
+    resources[0]?.text;
+  return (listed ?? (id ? [id] : [])).flatMap((text) => {
+    const [, path] = PARAMETER_ARN.exec(text) ?? [];
+    // The ARNs of "db" and of "/db" are the same.
+    return path ? [path, ...(path.lastIndexOf('/') === 0 ? [path.slice(1)] : [])] : [text];
+  });
+}
+
+function textAt(json: Json, ...path: string[]): string | undefined {
+  const found = path.reduce<Json | undefined>((parent, name) => parent?.get(name), json);
+  return (found?.type === 'string' && found.text) || undefined;
+}

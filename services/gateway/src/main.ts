@@ -1,0 +1,47 @@
+import { Bus } from '@freshet/bus';
+import { Freshet } from '@freshet/client';
+import { Counter, type Service, SettingError, type SettingValues } from '@freshet/runtime';
+import { Caller } from './callers.ts';
+import { createApp } from './routes.ts';
+import { settings } from './settings.ts';
+
+export async function start(service: Service, values: SettingValues<typeof settings>): Promise<void> {
+  const grants = [...values.gatewayToken, ...values.gatewayTokens];
+  if (grants.length === 0) {
+    throw new SettingError(
+      settings.gatewayToken,
+      'is not set: without a token, anyone could cause backend reads',
+    );
+  }
+  if (new Set(grants.map(({ token }) => token)).size < grants.length) {
+    throw new SettingError(
+      settings.gatewayTokens,
+      'repeats a token: list each once, with all of its namespaces',
+    );
+  }
+
+  let joined: { bus: Bus; client: Freshet } | undefined;
+  const app = createApp({
+    callers: grants.map((grant) => new Caller(grant, values.gatewayRate)),
+    client: () => (joined?.bus.connected && !service.stopping.aborted ? joined.client : undefined),
+    log: service.log,
+    answers: new Counter({
+      name: 'freshet_gateway_requests_total',
+      help: 'HTTP requests, by route and status.',
+      labelNames: ['route', 'status'],
+      registers: [service.metrics],
+    }),
+  });
+  await app.ready();
+  service.serve((request, response) => app.routing(request, response));
+
+  const bus = await Bus.join(service, values.natsUrl);
+  // The broker may have come back empty, and the gateway has no consumer that would notice.
+  bus.onReconnect(
+    () =>
+      void bus
+        .ensureStreams()
+        .catch((error: unknown) => service.log.warn({ error }, 'cannot check the streams')),
+  );
+  joined = { bus, client: new Freshet(bus.connection) };
+}

@@ -1,0 +1,51 @@
+import { Json, NAMESPACE_NAME } from '@freshet/api/wire';
+import { busSettings } from '@freshet/bus/settings';
+import { serviceSettings, type Setting, wholeNumber } from '@freshet/runtime/settings';
+
+export interface Grant {
+  token: string;
+  /** Undefined for all. */
+  namespaces?: string[];
+}
+
+const TOKEN = /^[\x21-\x7e]+$/;
+
+const gatewayToken: Setting<Grant[]> = {
+  env: 'FRESHET_GATEWAY_TOKEN',
+  placeholder: 'token',
+  description:
+    'A bearer token that may requeue in every namespace. This or FRESHET_GATEWAY_TOKENS is required.',
+  fallback: '',
+  expects: 'ASCII without spaces, such as the output of: openssl rand -hex 32',
+  parse: (text) => (text === '' ? [] : TOKEN.test(text) ? [{ token: text }] : undefined),
+};
+
+const gatewayTokens: Setting<Grant[]> = {
+  env: 'FRESHET_GATEWAY_TOKENS',
+  placeholder: 'json',
+  description: 'More tokens, each limited to the namespaces that it lists.',
+  fallback: '',
+  expects: 'JSON like [{"token": "...", "namespaces": ["shop"]}], with ASCII tokens and exact names',
+  parse(text) {
+    const list = Json.parse(text || '[]');
+    const grants = list?.elements.map(grantIn);
+    return list?.type === 'array' && grants?.every((grant) => grant !== undefined) ? grants : undefined;
+  },
+};
+
+function grantIn(entry: Json): Grant | undefined {
+  const token = entry.get('token')?.text.trim() ?? '';
+  const namespaces = entry.get('namespaces')?.elements.map(({ text }) => text) ?? [];
+  const areNames = namespaces.length > 0 && namespaces.every((name) => NAMESPACE_NAME.pattern.test(name));
+  return TOKEN.test(token) && areNames ? { token, namespaces: [...new Set(namespaces)] } : undefined;
+}
+
+const gatewayRate: Setting<number> = {
+  env: 'FRESHET_GATEWAY_RATE',
+  description:
+    'How many requests a second each token may make on average. Ten seconds of that may come at once.',
+  fallback: '200',
+  ...wholeNumber(1, 1_000_000),
+};
+
+export const settings = { ...busSettings, gatewayToken, gatewayTokens, gatewayRate, ...serviceSettings };
