@@ -6,6 +6,7 @@ import {
   requeueRequest,
   RESOURCES,
 } from '@freshet/api';
+import { settings as gateway } from '@freshet/gateway/settings';
 import { flagOf } from '@freshet/runtime/settings';
 import { settings as scheduler } from '@freshet/scheduler/settings';
 import { settings as syncer } from '@freshet/syncer/settings';
@@ -45,7 +46,7 @@ function section(title, zodSchema, leaveOut = []) {
 }
 
 function settingsSection() {
-  const services = Object.entries({ watcher, scheduler, syncer });
+  const services = Object.entries({ watcher, scheduler, syncer, gateway });
   const all = new Set(services.flatMap(([, settings]) => Object.values(settings)));
   const rows = [...all].map((setting) => [
     `\`${setting.env}\`, \`${flagOf(setting)}\``,

@@ -44,14 +44,12 @@ export function chainThrough(subject: SecretSync, all: readonly SecretSync[], no
     return { ...own, copies: copies.map(hop) };
   };
 
-  const origins = [...upstream]
-    .toReversed()
-    .flatMap((sync) =>
-      [...new Set(originsOf(sync, (secret) => writers.has(keyOf(secret))))].map((source) => ({
-        source,
-        copies: [hop(sync)],
-      })),
-    );
+  const origins = [...upstream].toReversed().flatMap((sync) =>
+    [...new Set(originsOf(sync, (secret) => writers.has(keyOf(secret))))].map((source) => ({
+      source,
+      copies: [hop(sync)],
+    })),
+  );
   return origins.length > 0 ? origins : [{ source: 'a ring, with no origin', copies: [hop(subject)] }];
 }
 

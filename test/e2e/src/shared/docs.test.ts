@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { expect } from 'vitest';
 import { parseAllDocuments } from 'yaml';
 import { sharedTest as test } from '../harness/fixtures.ts';
+import { startGateway } from '../harness/gateway.ts';
 import { ROOT } from '../harness/world.ts';
 
 const pages = ['README.md', ...readdirSync(`${ROOT}docs`).map((name) => `docs/${name}`)].map((page) =>
@@ -19,9 +20,10 @@ test('the API server takes every manifest in the docs', async ({ t, world }) => 
   expect(output.match(/created/g)).toHaveLength(manifests.length);
 });
 
-test('the docs list every metric', async ({ world }) => {
+test('the docs list every metric', async ({ world, onTestFinished }) => {
+  const { gateway } = await startGateway(world, onTestFinished);
   const texts = await Promise.all(
-    world.running().map(async ({ url }) => (await fetch(`${url}/metrics`)).text()),
+    [...world.running(), gateway].map(async ({ url }) => (await fetch(`${url}/metrics`)).text()),
   );
   const served = new Set(texts.join('').match(/(?<=^# TYPE )freshet_\w+/gm));
   expect(new Set(readFileSync(`${ROOT}docs/running.md`, 'utf8').match(/(?<=^\| `)freshet_\w+/gm))).toEqual(

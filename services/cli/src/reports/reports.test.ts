@@ -1,0 +1,80 @@
+import { DAY, HOUR, MINUTE } from '@freshet/api';
+import { expect, test } from 'vitest';
+import { formatDuration } from '../output/terminal.ts';
+import { cadenceOf } from './cadence.ts';
+import { chainThrough } from './chain.ts';
+import { summarize } from './state.ts';
+
+const NOW = Date.UTC(2027, 0, 5);
+const at = (ms) => new Date(NOW + ms).toISOString();
+
+function sync(name, { spec, reason = 'Synced', ...status } = {}) {
+  return {
+    metadata: { namespace: 'shop', name, generation: 1 },
+    spec: { sources: [{ backend: 'vault', key: 'k' }], ...spec },
+    status: {
+      observedGeneration: 1,
+      conditions: [{ type: 'Ready', reason }],
+      lastSync: at(-MINUTE),
+      ...status,
+    },
+  };
+}
+
+test.for([
+  ['synced', {}],
+  ['synced', { expiresAt: at(10 * MINUTE), nextSync: at(5 * MINUTE), lastChange: at(-MINUTE) }],
+  ['expiring', { expiresAt: at(HOUR), nextSync: at(MINUTE), lastChange: at(-DAY) }],
+  ['expired', { expiresAt: at(-1), reason: 'Denied' }],
+  ['failing', { reason: 'Denied', nextSync: at(-HOUR) }],
+  ['overdue', { nextSync: at(-MINUTE) }],
+  ['pending', { observedGeneration: undefined }],
+  ['suspended', { spec: { suspend: true }, reason: 'Suspended' }],
+])('%s: %j', ([state, status]) => {
+  expect(summarize(sync('db', status), NOW).state).toBe(state);
+});
+
+test.for([
+  [24, { internal: { attempt: 0, planned: 0.93 * HOUR } }],
+  [
+    24,
+    {
+      spec: {
+        sources: [{ backend: 'v', key: 'k', as: 'a' }, { key: 'k', backend: 'v' }, { secret: { name: 's' } }],
+      },
+    },
+  ],
+  [144, { internal: { attempt: 0, planned: 10 * MINUTE } }],
+  [24, { reason: 'Denied', internal: { attempt: 0, planned: 1000 } }],
+  [0, { spec: { refresh: { interval: 'never' } } }],
+  [0, { spec: { suspend: true } }],
+])('%d reads a day: %j', ([reads, object]) => {
+  expect(cadenceOf(sync('db', object), () => ({ spec: {} })).readsPerDay).toBe(reads);
+});
+
+test('a chain leaves out side branches, and a ring ends', () => {
+  const copy = (name, source) => sync(name, { spec: { sources: [{ secret: { name: source } }] } });
+  const outline = ({ source, name, repeated, copies }) =>
+    `${source ?? name}${repeated ? '*' : ''}(${copies.map(outline).join()})`;
+  const all = [
+    sync('head'),
+    copy('middle', 'head'),
+    copy('aside', 'head'),
+    copy('end', 'middle'),
+    copy('a', 'b'),
+    copy('b', 'a'),
+  ];
+  expect(chainThrough(all[1], all, NOW).map(outline)).toEqual([
+    'SecretBackend vault: k(head(middle(end())))',
+  ]);
+  expect(chainThrough(all[4], all, NOW).map(outline)).toEqual(['a ring, with no origin(a(b(a*())))']);
+});
+
+test.for([
+  [400, '0s'],
+  [59_700, '1m'],
+  [90 * MINUTE, '1h30m'],
+  [7 * DAY + MINUTE, '7d'],
+])('%d ms is %s', ([ms, text]) => {
+  expect(formatDuration(ms)).toBe(text);
+});

@@ -1,0 +1,32 @@
+/** Starts a gateway for one test, and returns a function that posts to it. */
+export async function startGateway(world, onTestFinished, env = {}) {
+  const [gateway] = await world.startServices(['gateway'], env);
+  onTestFinished(() => gateway.program.stop('SIGTERM'));
+  const authorization = `Bearer ${world.sandbox.env.FRESHET_GATEWAY_TOKEN}`;
+  const post = async (path, body, headers = {}, method = 'POST') => {
+    const text = typeof body === 'string' || Buffer.isBuffer(body) ? body : JSON.stringify(body);
+    const response = await fetch(gateway.url + path, {
+      method,
+      body: text,
+      headers: { authorization, ...headers },
+    });
+    return {
+      status: response.status,
+      retryAfter: response.headers.get('retry-after'),
+      ...(await response.json()),
+    };
+  };
+  return Object.assign(post, { gateway });
+}
+
+/** What EventBridge sends when a secret gets a new current version. */
+export function labelUpdated(name, id = crypto.randomUUID()) {
+  return {
+    version: '0',
+    id,
+    'detail-type': 'Secret Label Updated',
+    source: 'aws.secretsmanager',
+    resources: [`arn:aws:secretsmanager:eu-west-1:123456789012:secret:${name}-AbC123`],
+    detail: { name, labelUpdated: 'AWSCURRENT', versionId: crypto.randomUUID() },
+  };
+}
