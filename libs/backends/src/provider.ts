@@ -28,6 +28,10 @@ export interface Reading {
   ids?: string[];
   /** Each read issues a new credential, so polling would only pile them up. */
   issued?: boolean;
+  /** It is revoked with the credentials that the backend object refers to. */
+  endsWithCredentials?: boolean;
+  /** Reading again before the expiry has been seen not to move it. */
+  isFinal?: boolean;
   /** It is kept in the status, so it must say nothing about the value. */
   memo?: string;
 }

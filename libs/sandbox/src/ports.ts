@@ -11,7 +11,8 @@ const handedOut = new Set<number>();
  */
 export async function freePort(): Promise<number> {
   for (;;) {
-    const port = 2 * randomInt(5000, 10_000);
+    // Above 10080, the last of the ports that fetch refuses.
+    const port = 2 * randomInt(5100, 10_000);
     if (handedOut.has(port)) continue;
     handedOut.add(port);
     if ((await isFree(port)) && (await isFree(port + 1))) return port;

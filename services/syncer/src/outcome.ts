@@ -10,7 +10,9 @@ export type Outcome =
       deadlines: Deadlines;
       ids: string[];
       memos: Record<string, string> | undefined;
-      /** About input that was ignored. */
+      /** A value ends with the backend's credentials, so new ones are a reason to read. */
+      followsCredentials: boolean;
+      /** About what was ignored or left behind. */
       warnings: string[];
     }
   | { result: 'failed'; failure: SyncFailure };

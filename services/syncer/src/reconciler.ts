@@ -15,7 +15,7 @@ import { backoff } from '@freshet/runtime';
 import { decide } from './decide.ts';
 import type { Attempt } from './outcome.ts';
 import { PATIENCE_AFTER_READ_MS, type Reporter } from './reporter.ts';
-import { changedRevision, type RestartResult, restartWorkloads } from './restart.ts';
+import { changedRevision, outstandingRevision, type RestartResult, restartWorkloads } from './restart.ts';
 import { Snapshot } from './snapshot.ts';
 import type { Providers } from './sources/providers.ts';
 import { statusAfterAttempt, statusAfterNote, statusWhenSuspended } from './status.ts';
@@ -108,7 +108,7 @@ export class Reconciler {
   }
 
   async #restart(sync: SecretSync, changed: string | undefined): Promise<RestartResult | undefined> {
-    const revision = changed ?? bookkeepingOf(sync.status).owedRestart?.revision;
+    const revision = changed ?? outstandingRevision(sync);
     if (!revision || !sync.spec.restart?.length || sync.spec.suspend) return undefined;
     return restartWorkloads(this.#reads, sync, revision);
   }

@@ -2,6 +2,7 @@ import {
   annotationOf,
   ANNOTATIONS,
   bookkeepingOf,
+  conditionOf,
   formatTime,
   targetOf,
   SECOND,
@@ -27,6 +28,15 @@ export function changedRevision({ sync, target }: Snapshot, outcome: Outcome): s
   // A change whose sync crashed does not wait for the backend to be back.
   if (outcome.result === 'failed') return unreportedRevision(sync, target);
   return outcome.written.changedKeys && outcome.written.revision;
+}
+
+/** The revision for which a restart is still outstanding: one that failed, or one that a new spec may have mended. */
+export function outstandingRevision({ metadata, status }: SecretSync): string | undefined {
+  const { owedRestart, written } = bookkeepingOf(status);
+  const isMended =
+    conditionOf(status, 'Restarted')?.reason === 'WorkloadNotFound' &&
+    status?.observedGeneration !== metadata.generation;
+  return owedRestart?.revision ?? (isMended ? written?.revision : undefined);
 }
 
 /**

@@ -65,7 +65,12 @@ export function statusAfterAttempt(
   const newBook: Bookkeeping = {
     ...book,
     ...planAfterSuccess(timing, deadlines),
-    seen: { ...inputs, credentials: undefined, obstacle: undefined, target: written.version },
+    seen: {
+      ...inputs,
+      credentials: outcome.followsCredentials ? inputs.credentials : undefined,
+      obstacle: undefined,
+      target: written.version,
+    },
     written: { name, revision, mergedKeys },
     memos,
     idsSince: ids.some((id) => !status?.ids?.includes(id)) ? workId.time : undefined,

@@ -1,6 +1,7 @@
 import { ANNOTATIONS, backendsOf, SyncFailure } from '@freshet/api';
 import type { Lock } from '@freshet/bus';
 import type { KubeClient } from '@freshet/kube';
+import { expiriesOf } from './expiry/of-sources.ts';
 import type { Outcome } from './outcome.ts';
 import { type Deadlines, intervalOf } from './schedule.ts';
 import type { Snapshot } from './snapshot.ts';
@@ -32,11 +33,12 @@ export async function runSync(
     checkOwnership(sync, target);
     const shape = await shaperFor(sync);
     const sources = await readSources(snapshot, providers);
-    const content = render(sync, sources, shape);
+    const expiries = await expiriesOf(sync, sources);
+    const content = render(sync, sources, expiries, shape);
 
     const written = lock.held ? await writeTarget(kube, sync, target, content) : 'overtaken';
     if (written === 'overtaken') return written;
-    await removeFormerTarget(kube, sync);
+    const leftBehind = await removeFormerTarget(kube, sync);
 
     const memos = sources.flatMap(({ identity, memo }) =>
       identity && memo ? [[identity, memo] as const] : [],
@@ -45,8 +47,12 @@ export async function runSync(
       result: 'synced',
       written,
       expiresAt: content.expiresAt,
-      warnings: content.warnings,
-      deadlines: deadlinesOf(snapshot, sources),
+      warnings: [...content.warnings, ...leftBehind],
+      followsCredentials: sources.some(({ endsWithCredentials }) => endsWithCredentials),
+      deadlines: deadlinesOf(
+        snapshot,
+        sources.map((source, index) => ({ ...source, expiresAt: expiries[index] })),
+      ),
       ids: [...new Set(sources.flatMap(({ ids }) => ids ?? []))],
       memos: memos.length > 0 ? Object.fromEntries(memos) : undefined,
     };
@@ -73,7 +79,7 @@ function deadlinesOf(snapshot: Snapshot, sources: readonly Contribution[]): Dead
   return {
     interval: intervalOf(snapshot.sync.spec, backends),
     refreshAt: fetched.flatMap(({ refreshAt }) => refreshAt ?? []),
-    expiresAt: fetched.flatMap(({ expiresAt }) => expiresAt ?? []),
+    expiresAt: fetched.flatMap(({ expiresAt, isFinal }) => (isFinal ? [] : (expiresAt ?? []))),
   };
 }
 

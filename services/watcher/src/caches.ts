@@ -5,7 +5,6 @@ import {
   credentialSecretsOf,
   fieldManagerOf,
   targetOf,
-  isFailing,
   keyOf,
   type KubeObject,
   type Labels,
@@ -128,10 +127,8 @@ export class Caches implements Surroundings {
   #onSecret(secret: ObjectRef, now: SecretFacts | undefined, before: SecretFacts | undefined): void {
     const { catalog } = this;
     const backends = this.#backendsByCredential.find(keyOf(secret));
-    const failing = backends
-      .flatMap(({ metadata }) => catalog.usersOf(metadata))
-      .filter(({ status }) => isFailing(status));
-    this.listener?.onAffected([...catalog.readersOf(secret), ...failing]);
+    const users = backends.flatMap(({ metadata }) => catalog.usersOf(metadata));
+    this.listener?.onAffected([...catalog.readersOf(secret), ...users]);
     for (const writer of catalog.writersOf(secret)) this.listener?.onTarget(writer, now, before);
   }
 

@@ -83,7 +83,7 @@ const QUALIFIED_KEYS: [string, string] = [
   "keys take letters, digits, '-', '_' and '.', after an optional prefix such as example.org/",
 ];
 
-const target = z.object({
+const targetFields = z.object({
   name: objectName.optional().describe("The name of the Secret. Defaults to the SecretSync's."),
   type: z
     .string()
@@ -128,6 +128,14 @@ const target = z.object({
     .optional()
     .describe('Annotations for the Secret. None are copied from the SecretSync or from a source.'),
 });
+
+// These would be taken for keys, and replace all of the Secret's data.
+const target = targetFields.meta(
+  cel([
+    `!has(self.template) || !('engineVersion' in self.template || 'mergePolicy' in self.template || ('type' in self.template && self.template['type'].startsWith('kubernetes.io/')))`,
+    "template maps the Secret's keys straight to templates; use target.type and target.keepSourceKeys, and no engineVersion",
+  ]),
+);
 
 const workload = z
   .object({

@@ -69,9 +69,9 @@ const inputVersions = z.object({
   backends: z.string(),
   secrets: z.string(),
   target: z.string(),
-  /** Kept only after a failure: new credentials are a reason to retry, not to read a healthy object again. */
+  /** Kept only after a failure, or for a lease that ends with them. Otherwise new credentials are no reason to read. */
   credentials: z.string().optional(),
-  /** Kept only after a TargetConflict, which any write to the target may have resolved. */
+  /** Kept only after a TargetConflict, which a change in who holds the target may have resolved. */
   obstacle: z.string().optional(),
   /** The ring of SecretSyncs that this one is part of, starting with itself. */
   ring: z.array(z.string()).optional(),

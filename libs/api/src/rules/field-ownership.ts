@@ -48,6 +48,10 @@ export function ownedFields({ managedFields }: ObjectMeta, manager: string): Own
   };
 }
 
+export function hasMergers(metadata: ObjectMeta): boolean {
+  return freshetManagersOf(metadata).some((manager) => !ownedFields(metadata, manager)?.type);
+}
+
 export function namesIn(fields: FieldSet = {}): string[] {
   return Object.keys(fields)
     .filter((field) => field !== '.')

@@ -49,12 +49,13 @@ export function inputVersions(sync: SecretSync, around: Surroundings): InputVers
     return readable ? facts.resourceVersion : 'unreadable';
   });
 
+  const target = around.secretFacts(targetOf(sync));
   return {
     backends: abbreviate(backendVersions),
     secrets: abbreviate(secretVersions),
     credentials: abbreviate(credentials.map((ref) => around.secretFacts(ref)?.resourceVersion)),
-    target: targetVersion(sync, around.secretFacts(targetOf(sync))),
-    obstacle: around.secretFacts(targetOf(sync))?.resourceVersion ?? '',
+    target: targetVersion(sync, target),
+    obstacle: abbreviate(target ? [target.allowWrite, target.controllerUid, target.claims] : []),
     ring: around.ring(sync),
   };
 }

@@ -8,5 +8,6 @@ test("kubectl's last-applied annotation, which holds the values, is not kept", (
   expect(secretFacts({ name: 'db', uid: 'u', resourceVersion: '1', annotations })).toEqual({
     uid: 'u',
     resourceVersion: '1',
+    claims: 0,
   });
 });

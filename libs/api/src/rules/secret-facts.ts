@@ -13,6 +13,8 @@ export interface SecretFacts {
   /** The revisions of all who write it. */
   revision?: string;
   controllerUid?: string;
+  /** How many claims there are on its keys, and how many finalizers. */
+  claims: number;
   /** For each of Freshet's field managers, a token that changes when it writes, or loses a field. */
   holdings?: Record<string, string>;
 }
@@ -28,6 +30,10 @@ export function secretFacts(metadata: ObjectMeta): SecretFacts {
     allowWrite: metadata.annotations?.[ANNOTATIONS.allowWrite],
     revision: revisionsIn(metadata, Object.keys(metadata.annotations ?? {})) || undefined,
     controllerUid: metadata.ownerReferences?.find(({ controller }) => controller)?.uid,
+    claims: (metadata.managedFields ?? []).reduce(
+      (sum, { fieldsV1 }) => sum + namesIn(fieldsV1?.['f:data']).length,
+      metadata.finalizers?.length ?? 0,
+    ),
     holdings: holdings.length > 0 ? Object.fromEntries(holdings) : undefined,
   };
 }

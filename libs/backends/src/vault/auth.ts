@@ -3,6 +3,7 @@ import { HOUR, type Json, LATEST_TIME, SECOND, SyncFailure, type VaultSettings }
 import { objectIn, tokenIn } from '../endpoint.ts';
 import type { ProviderContext } from '../provider.ts';
 import { caBundlesOf, type VaultApi } from './api.ts';
+import { checkLockoutRisk, noteRefusal } from './lockout.ts';
 import { tidy } from './paths.ts';
 
 export const LOOKUP_SELF = 'auth/token/lookup-self';
@@ -48,7 +49,7 @@ export function authenticatorFor(
     login.identity,
   ]);
   const key = createHash('sha256').update(identity).digest('hex');
-  return () => sharedLogin(key, () => logIn(api, login));
+  return () => sharedLogin(key, () => logIn(api, login, settings.auth.appRole && key));
 }
 
 function loginOf(
@@ -107,13 +108,16 @@ function sharedLogin(key: string, logInAgain: () => Promise<Grant>): Promise<Tok
   return token;
 }
 
-async function logIn(api: VaultApi, login: Login): Promise<Grant> {
+async function logIn(api: VaultApi, login: Login, lockoutKey: string | undefined): Promise<Grant> {
   const path = `auth/${tidy(login.mount).replace(/^auth\//, '')}/login`;
+  if (lockoutKey) checkLockoutRisk(lockoutKey, path);
   const body = await login.body();
   const began = Date.now();
   const reply = await api({ path, body });
+  if (lockoutKey && reply.status === 400) noteRefusal(lockoutKey);
   if ([400, 401, 403, 404].includes(reply.status)) {
-    const remedy = "check the mount, the role, the credentials, and the role's bound names and audience";
+    const remedy =
+      "check the mount, the role, the credentials, the role's bound names and audience, and sys/locked-users";
     throw new SyncFailure('Denied', `the login at ${path} was refused (HTTP ${reply.status}); ${remedy}`);
   }
   const auth = objectIn(reply).get('auth');

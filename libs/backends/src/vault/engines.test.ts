@@ -27,3 +27,13 @@ test('a reset ttl beside the old stamp does not pass for the rotation', () => {
     staticRole({ ...hourly, last_vault_rotation: new Date(late) }, late, memo).refreshAt,
   ).toBeGreaterThan(late + HOUR);
 });
+
+test('a lease is not issued again and again while its token runs out', () => {
+  const reply = Json.parse('{"lease_id": "id", "lease_duration": 86400, "data": {}}');
+  const lease = (tokenExpiry, memo?) =>
+    engineReading(reply, reply.get('data'), { began: ROTATED, tokenExpiry, isHandedToken: true, memo });
+  const first = lease(ROTATED + HOUR);
+  expect(first).toMatchObject({ expiresAt: ROTATED + HOUR, isFinal: false });
+  expect(lease(ROTATED + HOUR - 500, first.memo).isFinal).toBe(true);
+  expect(lease(ROTATED + 2 * HOUR, first.memo).isFinal).toBe(false);
+});

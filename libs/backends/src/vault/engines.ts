@@ -2,10 +2,14 @@ import { earliest, type Json, parseTime, SECOND } from '@freshet/api';
 import type { Reading } from '../provider.ts';
 import { after } from './auth.ts';
 
+const TTL_ROUNDING_MS = 2 * SECOND;
+
 export interface Circumstances {
   /** When the request was sent. */
   began: number;
   tokenExpiry: number | undefined;
+  /** Freshet was given the token, and cannot get another. */
+  isHandedToken: boolean;
   isWrite: boolean;
   memo: string | undefined;
 }
@@ -13,14 +17,24 @@ export interface Circumstances {
 /** What an engine other than KV gave: a leased credential, a static role's, or the answer to a write. */
 export function engineReading(reply: Json, data: Json, circumstances: Circumstances): Reading {
   if (data.get('last_vault_rotation')) return staticRoleReading(data, circumstances);
-  const { began, tokenExpiry, isWrite } = circumstances;
+  const { began, tokenExpiry, isHandedToken, isWrite, memo } = circumstances;
   const isLeased = Boolean(reply.get('lease_id')?.text);
   const expiresAt = earliest([
     ...(isLeased ? [after(began, reply.get('lease_duration')), tokenExpiry] : []),
     // The PKI engine's, in epoch seconds.
     isWrite && data.get('certificate') ? after(0, data.get('expiration')) : undefined,
   ]);
-  return { value: data, expiresAt, issued: isLeased || isWrite };
+  const reading = {
+    value: data,
+    expiresAt,
+    issued: isLeased || isWrite,
+    endsWithCredentials: isLeased && isHandedToken,
+  };
+  if (!reading.endsWithCredentials || expiresAt === undefined || expiresAt !== tokenExpiry) return reading;
+
+  // While nobody renews the token, each new lease ends with the last, and issuing them would only restart pods.
+  const isFinal = Math.abs(expiresAt - Number(memo)) <= TTL_ROUNDING_MS;
+  return { ...reading, isFinal, refreshAt: isFinal ? expiresAt : undefined, memo: String(expiresAt) };
 }
 
 /**

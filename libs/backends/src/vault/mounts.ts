@@ -37,7 +37,7 @@ export class Mounts {
     if (!data || !path)
       throw new SyncFailure('InvalidData', "the reply is not Vault's; check the server's address");
     const mount: Mount = { path, engine: engineOf(data) };
-    this.#known.set(path, mount);
+    if (isUnder(mount, key)) this.#known.set(path, mount);
     return mount;
   }
 }

@@ -6,7 +6,7 @@ import { connectToVault, type VaultApi, type VaultCall } from './api.ts';
 import { type Authenticator, authenticatorFor, LOOKUP_SELF, type Token } from './auth.ts';
 import { engineReading } from './engines.ts';
 import { Mounts } from './mounts.ts';
-import { apiPath, canonicalKey, type Mount, possibleSpellings, tidy } from './paths.ts';
+import { apiPath, canonicalKey, isUnder, type Mount, possibleSpellings, tidy } from './paths.ts';
 
 const REMEDIES = {
   notFound: 'check the key and its version, or mark the source optional',
@@ -16,10 +16,12 @@ const REMEDIES = {
 export class VaultProvider implements Provider {
   readonly #api: VaultApi;
   readonly #authenticate: Authenticator;
+  readonly #isHandedToken: boolean;
   readonly #mounts = new Mounts((path) => this.#askAboutMount(path));
 
   constructor(settings: VaultSettings, context: ProviderContext) {
     this.#api = connectToVault(settings, context);
+    this.#isHandedToken = settings.auth.token !== undefined;
     this.#authenticate = authenticatorFor(settings, context, this.#api);
   }
 
@@ -65,7 +67,12 @@ export class VaultProvider implements Provider {
     if (tidy(key).startsWith('auth/')) {
       throw new SyncFailure('Forbidden', 'paths under auth/ are not read; use a secrets engine');
     }
-    return this.#mounts.of(key);
+    const mount = await this.#mounts.of(key);
+    if (isUnder(mount, key)) return mount;
+    throw new SyncFailure(
+      'Forbidden',
+      'the key does not begin with its mount; set a Vault namespace in the backend, not in the key',
+    );
   }
 
   // KV version 1 reports a lease_duration, which is only a hint for caches.
@@ -91,6 +98,7 @@ export class VaultProvider implements Provider {
     return engineReading(present(json), present(json?.get('data')), {
       began,
       tokenExpiry,
+      isHandedToken: this.#isHandedToken,
       isWrite: Boolean(params),
       memo,
     });

@@ -6,7 +6,7 @@ import { tokenExpiry } from './tokens.ts';
 /** The expiry of the credentials of the current context's user, or, without one, of any user. */
 export function kubeconfigExpiry(text: string): number | undefined {
   // The parser's warnings would quote the text, and its check for repeated keys is quadratic.
-  const config: unknown = parse(text, { logLevel: 'error', uniqueKeys: false });
+  const config: unknown = parse(text, { logLevel: 'error', uniqueKeys: false, prettyErrors: false });
   const current = at(config, 'current-context');
   const context = listAt(config, 'contexts').find((entry) => at(entry, 'name') === current);
   const users = listAt(config, 'users').filter(

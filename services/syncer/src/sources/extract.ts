@@ -22,9 +22,15 @@ function invalid(message: string): SyncFailure {
 }
 
 /** Fails if the source's own rules are wrong, which needs no read to find out. */
-export async function extractorFor({ spec: { target } }: SecretSync, source: Source): Promise<Extractor> {
+export async function extractorFor(
+  { spec: { target, sources } }: SecretSync,
+  source: Source,
+): Promise<Extractor> {
   const rename = source.rename?.length
-    ? (await import('./rename.ts')).compileRenames(source.rename)
+    ? (await import('./rename.ts')).compileRenames(
+        source.rename,
+        1 / sources.filter((other) => other.rename).length,
+      )
     : undefined;
   // A name that only templates will see can be anything.
   const becomeKeys = !target?.template || target.keepSourceKeys;

@@ -4,16 +4,15 @@ import {
   backendOf,
   bookkeepingOf,
   describeBackend,
+  hasMergers,
   keyOf,
   type ObjectRef,
   quote,
   secretOf,
-  type SecretSync,
   type Source,
   SyncFailure,
 } from '@freshet/api';
 import type { Reading } from '@freshet/backends';
-import { detectExpiry } from '../expiry/detect.ts';
 import { statedExpiry } from '../expiry/stated.ts';
 import type { Snapshot } from '../snapshot.ts';
 import { type Data, type Extractor, extractorFor } from './extract.ts';
@@ -28,6 +27,8 @@ export interface Contribution extends Omit<Reading, 'value'> {
   identity?: string;
   /** The type of a source Secret. */
   type?: string;
+  /** Others have merged into the source Secret, so its stated expiry may not cover all of its keys. */
+  isPartlyStated?: boolean;
   warning?: string;
 }
 
@@ -56,7 +57,7 @@ export async function readSources(snapshot: Snapshot, providers: Providers): Pro
     prepared.map((entry) => {
       const reading = readings.get(entry.identity) ?? entry.read();
       readings.set(entry.identity, reading);
-      return contributionOf(sync, entry, reading);
+      return contributionOf(entry, reading);
     }),
   );
   const position = ({ source }: Contribution): number => sync.spec.sources.indexOf(source);
@@ -87,7 +88,8 @@ async function copy(snapshot: Snapshot, source: Source, ref: ObjectRef): Promise
       data,
       type: secret.type,
       warning,
-      expiresAt: expiresAt ?? (await detected(snapshot.sync, data)),
+      expiresAt,
+      isPartlyStated: hasMergers(secret.metadata),
     };
   } catch (error) {
     throw labelled(label, error);
@@ -120,25 +122,17 @@ async function prepare(
   }
 }
 
-async function contributionOf(
-  sync: SecretSync,
-  prepared: PreparedRead,
-  reading: Promise<Reading>,
-): Promise<Contribution> {
+async function contributionOf(prepared: PreparedRead, reading: Promise<Reading>): Promise<Contribution> {
   const { source, label, identity, extract } = prepared;
   try {
-    const { value, expiresAt, ...facts } = await reading;
+    const { value, ...facts } = await reading;
     const data = extract(value);
-    return { ...facts, source, identity, data, expiresAt: expiresAt ?? (await detected(sync, data)) };
+    return { ...facts, source, identity, data };
   } catch (error) {
     const isAbsent = error instanceof SyncFailure && error.reason === 'SourceNotFound';
     if (isAbsent && source.optional) return { source, data: new Map() };
     throw labelled(label, error);
   }
-}
-
-async function detected({ spec }: SecretSync, data: Data): Promise<number | undefined> {
-  return spec.refresh?.detectExpiry === false ? undefined : detectExpiry(data);
 }
 
 function labelled(label: string, error: unknown): unknown {

@@ -23,3 +23,14 @@ test.for([
 ])('refuses %j', ([rules, problem]) => {
   expect(() => compileRenames(rules)('name')).toThrow(problem);
 });
+
+test('the work is bounded, and ordinary rules get through a thousand names', () => {
+  const costly = compileRenames([{ from: '(?:a*){400}b|a', to: 'a' }]);
+  expect(() => costly('a'.repeat(253))).toThrow(/too much work/);
+  const ordinary = compileRenames([
+    { from: '^shop/production/(.*)', to: '$1' },
+    { from: '\\W', to: '_' },
+  ]);
+  const keys = Array.from({ length: 1000 }, (_, index) => ordinary(`shop/production/database/user-${index}`));
+  expect(keys.at(-1)).toBe('database_user_999');
+});

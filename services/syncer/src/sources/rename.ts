@@ -1,17 +1,28 @@
 import { quote, type Source, SyncFailure } from '@freshet/api';
 import { type Matcher, RE2JS } from 're2js';
 
-/** Matching takes time in proportion to the size of the pattern's program, times the length of the name. */
+/** One search takes time in proportion to the size of the pattern's program, times the length of the name. */
 const MAX_PROGRAM_SIZE = 2000;
 const MAX_NAME_LENGTH = 1024;
+/** Those products, summed over one sync. At worst that is a few tenths of a second. */
+const MAX_WORK = 10_000_000;
 
 export type Renamer = (name: string) => string;
 
-/** The rules in order, each as Go's Regexp.ReplaceAllString would apply it. */
-export function compileRenames(rules: NonNullable<Source['rename']>): Renamer {
+/** The rules in order, each as Go's Regexp.ReplaceAllString would apply it, with this share of a sync's budget. */
+export function compileRenames(rules: NonNullable<Source['rename']>, share = 1): Renamer {
   const compiled = rules.map(({ from, to }) => ({ pattern: compile(from), to }));
+  let budget = MAX_WORK * share;
+  const charge = (work: number): void => {
+    budget -= work;
+    if (budget < 0)
+      throw new SyncFailure(
+        'TooLarge',
+        'rename: the rules take too much work for these names; simplify them, or use select',
+      );
+  };
   return (name) =>
-    compiled.reduce((current, { pattern, to }) => replaceAll(pattern, bounded(current), to), name);
+    compiled.reduce((current, { pattern, to }) => replaceAll(pattern, bounded(current), to, charge), name);
 }
 
 function compile(from: string): RE2JS {
@@ -31,11 +42,15 @@ function compile(from: string): RE2JS {
   return pattern;
 }
 
-function replaceAll(pattern: RE2JS, name: string, to: string): string {
+function replaceAll(pattern: RE2JS, name: string, to: string, charge: (work: number) => void): string {
   const matcher = pattern.matcher(name);
   let result = '';
   let lastEnd: number | undefined;
-  while (matcher.find()) {
+  const find = (): boolean => {
+    charge(pattern.programSize() * (name.length - (lastEnd ?? 0) + 1));
+    return matcher.find();
+  };
+  while (find()) {
     // Go ignores an empty match right after another match, so (.*) matches once and not twice.
     if (matcher.end() === lastEnd) continue;
     result = bounded(result + name.slice(lastEnd, matcher.start()) + expand(to, pattern, matcher));

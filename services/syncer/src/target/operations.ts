@@ -1,8 +1,8 @@
 /** The API calls that change a target. Each is conditional on the version of the Secret that it is given. */
-import { fieldManagerOf, type ObjectRef, type Secret, type SecretSync } from '@freshet/api';
+import { ANNOTATIONS, fieldManagerOf, type ObjectRef, type Secret, type SecretSync } from '@freshet/api';
 import { hasCode, type KubeClient, pathOf, SECRETS } from '@freshet/kube';
 import type { Manifest } from './manifest.ts';
-import { conflict, controllerOf, rivalsIn } from './ownership.ts';
+import { conflict, rivalsIn } from './ownership.ts';
 
 // Without the UID, a stale apply would recreate a deleted Secret. Where there was none, version 1 conflicts
 // with any that has appeared.
@@ -30,7 +30,7 @@ export async function replace(
   return apply(kube, sync, manifest, undefined);
 }
 
-/** Frees the Secret of its former owner, whose deletion would otherwise take it along, and applies in place. */
+/** Frees the Secret of its former owners, whose deletion would otherwise take it along, and applies in place. */
 export async function takeOver(
   kube: KubeClient,
   sync: SecretSync,
@@ -40,17 +40,25 @@ export async function takeOver(
   const { resourceVersion, ownerReferences = [], managedFields = [] } = current.metadata;
   const rivals = rivalsIn(sync, current);
   const remaining = managedFields.filter(({ manager }) => !rivals.get(manager)?.type);
-  if (!controllerOf(current) && remaining.length === managedFields.length)
+  if (ownerReferences.length === 0 && remaining.length === managedFields.length)
     return apply(kube, sync, manifest, current);
 
   await checkAcceptable(kube, manifest);
+  const stamps = [...rivals.values()].flatMap(({ type, annotations }) =>
+    type ? annotations.filter(isStamp) : [],
+  );
   const metadata = {
     resourceVersion,
-    ownerReferences: ownerReferences.filter(({ controller }) => !controller),
+    ownerReferences: null,
+    annotations: Object.fromEntries(stamps.map((name) => [name, null])),
     // An empty list would mean "leave them as they are".
     managedFields: remaining.length > 0 ? remaining : [{}],
   };
   return apply(kube, sync, manifest, await kube.patch(SECRETS, current.metadata, { metadata }));
+}
+
+function isStamp(annotation: string): boolean {
+  return annotation.startsWith(ANNOTATIONS.expiresAt) || annotation === ANNOTATIONS.sourcesSeal;
 }
 
 /** An apply leaves a dropped key in place if someone else once wrote the same value, as before a takeover. */

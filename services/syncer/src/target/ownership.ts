@@ -101,6 +101,6 @@ export function checkOwnership(sync: SecretSync, secret: Secret | undefined): vo
   }
 }
 
-export function controllerOf({ metadata }: Secret): OwnerReference | undefined {
+function controllerOf({ metadata }: Secret): OwnerReference | undefined {
   return metadata.ownerReferences?.find(({ controller }) => controller);
 }

@@ -20,7 +20,12 @@ export interface Content {
   warnings: string[];
 }
 
-export function render(sync: SecretSync, sources: readonly Contribution[], shape: Shaper): Content {
+export function render(
+  sync: SecretSync,
+  sources: readonly Contribution[],
+  expiries: readonly (number | undefined)[],
+  shape: Shaper,
+): Content {
   const { target = {} } = sync.spec;
   const data = shape(new Map(sources.flatMap((contribution) => [...contribution.data])));
   checkSize(data);
@@ -37,7 +42,7 @@ export function render(sync: SecretSync, sources: readonly Contribution[], shape
     data,
     labels: target.labels ?? {},
     annotations,
-    expiresAt: earliest([declared, ...sources].map(({ expiresAt }) => expiresAt)),
+    expiresAt: earliest([declared.expiresAt, ...expiries]),
     warnings: [declared, ...sources].flatMap(({ warning }) => warning ?? []),
   };
 }

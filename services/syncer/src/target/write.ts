@@ -1,7 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import {
+  ANNOTATIONS,
   bookkeepingOf,
+  consents,
+  SECOND,
   isMerging,
   type Secret,
   secretFacts,
@@ -9,7 +12,8 @@ import {
   targetOf,
   targetVersion,
 } from '@freshet/api';
-import { hasCode, type KubeClient, SECRETS } from '@freshet/kube';
+import { hasCode, isTransient, type KubeClient, KubeError, SECRETS } from '@freshet/kube';
+import { retry } from '@freshet/runtime';
 import { isApplied } from './manifest.ts';
 import { apply, removeLeftovers, replace, takeOver } from './operations.ts';
 import { checkOwnership, fieldsOwnedBy, isOurs, ownedData } from './ownership.ts';
@@ -86,19 +90,32 @@ async function carryOut(
   return isMerging(sync) ? secret : removeLeftovers(kube, sync, plan.droppedKeys, secret);
 }
 
-/** After a change of target.name, what we wrote under the old name would otherwise stay behind and go stale. */
-export async function removeFormerTarget(kube: KubeClient, sync: SecretSync): Promise<void> {
+/**
+ * After a change of target.name, what we wrote under the old name would otherwise stay behind and go stale.
+ * The new Secret is written by now, so a refusal is returned as a warning and fails nothing.
+ */
+export async function removeFormerTarget(kube: KubeClient, sync: SecretSync): Promise<string[]> {
   const { namespace, name } = targetOf(sync);
   const { written } = bookkeepingOf(sync.status);
-  if (!written || written.name === name) return;
+  if (!written || written.name === name) return [];
   const metadata = { namespace, name: written.name };
-  const former = await kube.get(SECRETS, metadata);
-  try {
+  const withdraw = async (): Promise<void> => {
+    const former = await kube.get(SECRETS, metadata);
     if (!former || !fieldsOwnedBy(sync, former)) return;
-    if (!written.mergedKeys && isOurs(sync, former)) await kube.delete(SECRETS, former);
-    else if (written.mergedKeys)
-      await apply(kube, sync, { apiVersion: 'v1', kind: 'Secret', metadata }, former);
+    if (!written.mergedKeys) return isOurs(sync, former) ? kube.delete(SECRETS, former) : undefined;
+    if (!consents(former.metadata.annotations?.[ANNOTATIONS.allowWrite], sync.metadata.name)) return;
+    await apply(kube, sync, { apiVersion: 'v1', kind: 'Secret', metadata }, former);
+  };
+  try {
+    await retry(
+      { forMs: 5 * SECOND, pauseAfter: (error) => (hasCode(error, 409) ? 0 : undefined) },
+      withdraw,
+    );
+    return [];
   } catch (error) {
-    throw hasCode(error, 409) ? error : explainRefusal(written.name, error);
+    if (!(error instanceof KubeError) && !isTransient(error)) throw error;
+    return [
+      `The API server did not let the former target ${written.name} be cleared; remove what is stale from it`,
+    ];
   }
 }

@@ -86,6 +86,24 @@ describe.concurrent('expiry', () => {
     expect(t.driver.reads).toHaveLength(2);
   });
 
+  test('a value that does not reach the Secret does not make it expire', async ({ t }) => {
+    t.driver.set('k', { data: { user: 'app', token: jwt(inSeconds(-60)) } });
+    await t.secret('override', { token: 'lasting' });
+    const overridden = { sources: [{ backend: 'driver', key: 'k' }, { secret: { name: 'override' } }] };
+    const showing = (text) => fromDriver('k', { target: { template: { a: text } } });
+    expect((await t.synced('overridden', overridden)).expiresAt).toBeUndefined();
+    expect((await t.synced('unused', showing('{{ .user }}'))).expiresAt).toBeUndefined();
+    await t.fails('all', showing('{{ toJson . }}'), 'Expired');
+  });
+
+  test("a merge does not hide the expiry of the Secret's other keys", async ({ t }) => {
+    const soon = inSeconds(600);
+    await t.secret('shared', { token: jwt(soon) }, { annotations: { 'freshet.dev/allow-write': 'merger' } });
+    t.driver.set('k', { data: { a: '1' }, expiresAt: iso(Date.now() + HOUR) });
+    await t.synced('merger', fromDriver('k', { target: { name: 'shared', mode: 'Merge' } }));
+    expect((await t.synced('copy', fromSecret('shared'))).expiresAt).toBe(iso(soon));
+  });
+
   test('an annotation that cannot be read is named, and stops nothing', async ({ t }) => {
     await t.secret('source', { a: '1' }, { annotations: { [EXPIRES_AT]: 'soon' } });
     expect((await t.synced('copy', fromSecret('source'))).conditions[0].message).toMatch(

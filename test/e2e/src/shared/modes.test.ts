@@ -99,7 +99,11 @@ describe.concurrent('modes', () => {
   });
 
   test('a Secret passes from one SecretSync to another, and never back and forth', async ({ t }) => {
-    for (const name of ['old', 'new']) t.driver.set(name, { data: { a: name } });
+    for (const name of ['old', 'new'])
+      t.driver.set(name, {
+        data: { a: name },
+        expiresAt: name === 'old' ? iso(Date.now() + 3_600_000) : null,
+      });
     await t.synced('old', into('old', 'Orphan'));
     await t.annotate('Secret', 'shared', { [ALLOW_WRITE]: 'old,new' });
     expect(await t.fails('new', into('new', 'Orphan'), 'TargetConflict')).toMatch(/name only new/);
@@ -107,6 +111,21 @@ describe.concurrent('modes', () => {
     await t.reports('new', 'Synced');
     await t.reports('old', 'TargetConflict');
     expect(await t.data('shared')).toEqual({ a: 'new' });
+    expect((await t.get('Secret', 'shared')).metadata.annotations['freshet.dev/expires-at']).toBeUndefined();
+  });
+
+  test('a former target that cannot be cleared is named, and holds nothing up', async ({ t }) => {
+    t.driver.set('k', { data: { 'tls.crt': 'c', 'tls.key': 'k' } });
+    await t.secret(
+      'shared',
+      { 'tls.crt': 'c', 'tls.key': 'k' },
+      allowing('db', { type: 'kubernetes.io/tls' }),
+    );
+    await t.synced('db', into('k', 'Merge'));
+    t.driver.set('k', { data: { 'tls.crt': 'c2', 'tls.key': 'k2' } });
+    await t.requeue('db');
+    await t.holds('shared', 'tls.crt', 'c2');
+    expect((await t.synced('db', fromDriver('k'))).conditions[0].message).toMatch(/former target shared/);
   });
 
   test('a Secret that is not ours is never replaced', async ({ t }) => {

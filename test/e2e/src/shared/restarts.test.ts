@@ -61,5 +61,12 @@ describe.concurrent('restart', () => {
     await t.settled();
     expect(conditionOf(await t.reports('db', 'Synced'), 'Restarted').message).toMatch(/Deployment absent/);
     expect([await t.data('db'), await restartsOf(world, app)]).toEqual([{ a: '2' }, 1]);
+
+    const meant = await world.apply(workload(t, 'Deployment', 'meant'));
+    await t.synced(
+      'db',
+      fromSecret('source', { restart: ['meant', 'app'].map((name) => ({ kind: 'Deployment', name })) }),
+    );
+    expect([await restartsOf(world, meant), await restartsOf(world, app)]).toEqual([1, 1]);
   });
 });

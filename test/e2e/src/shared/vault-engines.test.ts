@@ -63,6 +63,7 @@ describe.concurrent("Vault's other engines", () => {
       (await world.vault.call('POST', 'auth/token/create', { policies: [t.namespace], ttl: 300 })).auth
         .client_token,
     );
+    expect((await t.event('changed', 'long', 2)).data.trigger).toBe('credentials');
     await t.backend('approle', { vault: { server: world.vault.url, auth } });
     expect(lifeOf(await t.synced('by-token', fromVault(key))) / 300).toBeCloseTo(1, 1);
     expect(lifeOf(await t.synced('by-login', fromVault(key, { backend: 'approle' }))) / 600).toBeCloseTo(

@@ -46,10 +46,19 @@ describe.concurrent('logging in to Vault', () => {
     expect([proxy.count('lookup-self'), proxy.count('revoke')]).toEqual([0, 0]);
   });
 
-  test('a wrong secret ID is Denied', async ({ t, world }) => {
-    await t.backend('vault', { vault: { server: world.vault.url, auth: await t.appRole('secret/*') } });
+  test('a wrong secret ID is Denied, and does not get the role locked', async ({ t, world }) => {
+    await t.backend('vault', {
+      vault: { server: world.vault.url, auth: await t.appRole(`secret/data/${t.namespace}/*`) },
+    });
+    const right = await t.data('approle');
     await t.secret('approle', { id: 'wrong' });
     expect(await t.fails('db', await seed(t), 'Denied')).toMatch(/login at auth\/.* was refused/);
+    for (let failures = 2; failures <= 8; failures++) {
+      await t.requeue('db');
+      await t.event('failed', 'db', failures);
+    }
+    await t.secret('approle', right);
+    await t.holds('db', 'a', '1');
   });
 
   test('Kubernetes auth uses a token of the named service account', async ({ t, world }) => {
