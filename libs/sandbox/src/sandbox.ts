@@ -69,6 +69,7 @@ export class Sandbox {
       FRESHET_NATS_URL: nats.url,
       FRESHET_REDIS_URL: redis.url,
       FRESHET_BACKEND_ALLOW_CIDRS: '127.0.0.0/8,::1/128',
+      AWS_EC2_METADATA_DISABLED: 'true',
     };
   }
 

@@ -5,19 +5,23 @@ import { findOnPath, isExecutable, runInstaller } from './shell.ts';
 // An environment cannot be moved into place, so a marker tells a whole one from an interrupted one.
 const MARKER = '.complete';
 
-export function findInCondaCache(cache: string, name: string): string | undefined {
-  const file = join(cache, 'conda', 'bin', name);
-  return existsSync(join(cache, 'conda', MARKER)) && isExecutable(file) ? file : undefined;
+export function findInCondaCache(cache: string, name: string, environment = 'conda'): string | undefined {
+  const file = join(cache, environment, 'bin', name);
+  return existsSync(join(cache, environment, MARKER)) && isExecutable(file) ? file : undefined;
 }
 
-export async function installFromConda(cache: string, packages: readonly string[]): Promise<void> {
+export async function installFromConda(
+  cache: string,
+  packages: readonly string[],
+  environment = 'conda',
+): Promise<void> {
   const installer = ['micromamba', 'mamba', 'conda'].map(findOnPath).find(Boolean);
   if (!installer) {
     throw new Error(
       'none of micromamba, mamba and conda is on PATH; with one of them, it is fetched from conda-forge',
     );
   }
-  const prefix = join(cache, 'conda');
+  const prefix = join(cache, environment);
   const isWhole = existsSync(join(prefix, MARKER));
   rmSync(isWhole ? join(prefix, MARKER) : prefix, { recursive: true, force: true });
   await runInstaller(

@@ -9,9 +9,13 @@ import { findOnPath } from './shell.ts';
 
 export type Progress = (line: string) => void;
 
+export function cacheFolder(): string {
+  return resolve(process.env['XDG_CACHE_HOME'] || join(homedir(), '.cache'), 'freshet');
+}
+
 /** Finds each program on PATH, else in the user's cache, which it fills as needed. */
 export async function locatePrograms(progress: Progress): Promise<ProgramPaths> {
-  const cache = resolve(process.env['XDG_CACHE_HOME'] || join(homedir(), '.cache'), 'freshet');
+  const cache = cacheFolder();
   const find = (name: ProgramName): string | undefined =>
     findOnPath(name) ?? findInCondaCache(cache, name) ?? findInDebianCache(cache, name);
   const missing = (): ProgramName[] => PROGRAM_NAMES.filter((name) => !find(name));

@@ -3,7 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { customResourceDefinitions } from '@freshet/api';
 import { Bus } from '@freshet/bus';
 import { KubeClient, pathOf } from '@freshet/kube';
-import { ProcessGroup, Sandbox } from '@freshet/sandbox';
+import { ProcessGroup, Sandbox, startAws } from '@freshet/sandbox';
 
 export const ROOT = fileURLToPath(new URL('../../../..', import.meta.url));
 export const EXECUTABLE = `${ROOT}dist/freshet.js`;
@@ -29,6 +29,7 @@ const resourceOf = ({ apiVersion, kind }) => ({ apiVersion, plural: `${kind.toLo
 export class World {
   events = [];
   services = [];
+  #aws;
 
   static async start() {
     const options = { executable: EXECUTABLE, crds: customResourceDefinitions(), progress() {} };
@@ -53,6 +54,11 @@ export class World {
   async close() {
     await this.bus.close();
     await this.sandbox.group.close();
+  }
+
+  /** An AWS emulator, started at its first use. */
+  aws() {
+    return (this.#aws ??= startAws(this.sandbox.group));
   }
 
   async startServices(kinds = CORE, env = {}) {
