@@ -9,6 +9,7 @@ export * from './resources/status.ts';
 export * from './rules/field-ownership.ts';
 export * from './rules/grants.ts';
 export * from './rules/inputs.ts';
+export * from './rules/prefixes.ts';
 export * from './rules/ring.ts';
 export * from './rules/secret-facts.ts';
 export * from './text/base64.ts';

@@ -14,8 +14,8 @@ export interface EndpointRequest {
   path?: string;
   query?: Record<string, string | undefined>;
   headers: http.OutgoingHttpHeaders;
-  /** Makes it a POST. */
-  body?: object;
+  /** Makes it a POST. Text is sent as it is, and an object as JSON. */
+  body?: object | string;
 }
 
 /**
@@ -56,7 +56,7 @@ export class Endpoint {
       const response = await openHttp(url, {
         agent: this.#agent,
         method: body ? 'POST' : 'GET',
-        body: body && JSON.stringify(body),
+        body: typeof body === 'object' ? JSON.stringify(body) : body,
         headers: { accept: 'application/json', 'user-agent': 'freshet', ...headers },
         deadlineMs: TIMEOUT_MS,
       });

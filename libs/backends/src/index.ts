@@ -1,4 +1,5 @@
 export { ANY_ADDRESS, tenantGuard } from './address-guard.ts';
 export * from './open.ts';
+export * from './prefix.ts';
 export type * from './provider.ts';
 export * from './value.ts';

@@ -3,10 +3,11 @@ import type { Provider, ProviderContext } from './provider.ts';
 
 /** Each provider is loaded at its first use. */
 export async function openProvider(
-  { vault, driver }: BackendSpec,
+  { vault, aws, driver }: BackendSpec,
   context: ProviderContext,
 ): Promise<Provider> {
   if (vault) return new (await import('./vault/provider.ts')).VaultProvider(vault, context);
+  if (aws) return (await import('./aws/provider.ts')).openAws(aws, context);
   if (driver) return (await import('./driver/provider.ts')).openDriver(driver, context);
   throw new SyncFailure(
     'BackendNotFound',
@@ -14,6 +15,7 @@ export async function openProvider(
   );
 }
 
-export function providerNameOf({ vault }: BackendSpec): string {
+export function providerNameOf({ vault, aws }: BackendSpec): string {
+  if (aws) return 'aws';
   return vault ? 'vault' : 'driver';
 }

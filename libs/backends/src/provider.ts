@@ -7,8 +7,13 @@ export interface ProviderContext {
   /** The value behind each of the references in its settings. */
   credentials: ReadonlyMap<SecretKeyRef, Buffer>;
   /** The service account that its settings name, if any. */
-  serviceAccount?: ObjectRef & { requestToken(): Promise<string> };
+  serviceAccount?: ObjectRef & {
+    requestToken(): Promise<string>;
+    annotation(name: string): Promise<string | undefined>;
+  };
   mayDial: AddressGuard;
+  /** Whether it may act as the syncer itself, which a tenant's backend never may. */
+  mayUseOwnIdentity: boolean;
 }
 
 export interface ReadRequest {
@@ -32,6 +37,24 @@ export interface Reading {
   memo?: string;
 }
 
+/** A value that a listing found. */
+export interface Entry {
+  /** As `read` takes it. */
+  key: string;
+  /** What it is called among the values under the prefix. */
+  name: string;
+}
+
+/** How to read all that is under a path. */
+export interface Tree {
+  /** One page for each request, at any depth, and no values. A path that holds nothing is no error. */
+  list(prefix: string): AsyncIterable<Entry[]>;
+  /** How many keys `read` takes at once. */
+  batchSize: number;
+  /** The values in the order of the keys, undefined for one that has been deleted. */
+  read(keys: string[]): Promise<(Value | undefined)[]>;
+}
+
 /** The connection to one backend object. Whatever goes wrong is thrown as a SyncFailure. */
 export interface Provider {
   /** Every way in which the same key might be written, judged without asking the backend. */
@@ -39,4 +62,6 @@ export interface Provider {
   /** The function that gives this key, and any key or pattern beside it, its one true spelling. */
   spellingFor(key: string): Promise<(key: string) => string>;
   read(request: ReadRequest): Promise<Reading>;
+  /** Absent where keys cannot be listed. */
+  tree?: Tree;
 }

@@ -26,6 +26,7 @@ const AGE: Column = { name: 'Age', type: 'date', jsonPath: '.metadata.creationTi
 
 const BACKEND_COLUMNS: Column[] = [
   { name: 'Vault', type: 'string', jsonPath: '.spec.vault.server' },
+  { name: 'AWS', type: 'string', jsonPath: '.spec.aws.service' },
   { name: 'Driver', type: 'string', jsonPath: '.spec.driver.url' },
   AGE,
 ];

@@ -19,7 +19,9 @@ const localAccount = z.object({
     .array(z.string().min(1).max(256))
     .max(8)
     .optional()
-    .describe("Whom its token is for. Default: the API server, so give the role's audience if it has one."),
+    .describe(
+      "Whom its token is for. Default: sts.amazonaws.com for AWS. For Vault it is the API server, so give the role's audience if it has one.",
+    ),
 });
 
 const clusterAccount = localAccount.extend({
@@ -51,9 +53,24 @@ const caBundle = z
   .max(256 * 1024)
   .describe("Certificates to trust instead of the system's: PEM, or PEM in base64.");
 
-// The two kinds differ in how they refer to other objects: only the cluster's may name a namespace.
+const ambient = z
+  .literal(true)
+  .describe("Use the syncer's own identity, as the AWS SDK finds it. Only a ClusterSecretBackend may.");
+
+const refusedAmbient = ambient.meta(
+  cel([
+    '!self',
+    "ambient is the syncer's own identity; use serviceAccount or accessKey, or a ClusterSecretBackend",
+  ]),
+);
+
+// The two kinds differ in what they reach: only the cluster's may name a namespace, or use the syncer's identity.
 // oxlint-disable-next-line typescript/explicit-function-return-type -- the schema is the source of the type
-function backendFields(keyRef: z.ZodType<SecretKeyRef>, account: z.ZodType<ServiceAccountRef>) {
+function backendFields(
+  keyRef: z.ZodType<SecretKeyRef>,
+  account: z.ZodType<ServiceAccountRef>,
+  ownIdentity: typeof ambient,
+) {
   const token = z.object({ secretRef: keyRef.describe('Where the token is kept.') });
   return {
     vault: z
@@ -93,6 +110,44 @@ function backendFields(keyRef: z.ZodType<SecretKeyRef>, account: z.ZodType<Servi
       })
       .optional()
       .describe('Vault or OpenBao.'),
+    aws: z
+      .object({
+        service: z.enum(['SecretsManager', 'ParameterStore', 'ECR']).describe('The service to read from.'),
+        region: z
+          .string()
+          .max(63)
+          .regex(/^[a-z0-9]+(-[a-z0-9]+)*$/)
+          .describe('The region, such as eu-west-1.'),
+        endpoint: httpUrl
+          .optional()
+          .describe("Send every request here, those for STS too. Default: AWS's own for the region."),
+        role: z
+          .string()
+          .max(2048)
+          .regex(/^arn:[-a-z]+:iam::[0-9]{12}:role\/[!-~]+$/)
+          .optional()
+          .describe(
+            "The ARN of a role to assume. With serviceAccount, it defaults to the account's eks.amazonaws.com/role-arn annotation.",
+          ),
+        auth: z
+          .object({
+            serviceAccount: account
+              .optional()
+              .describe('Assume the role with a token of this account (web identity, as in IRSA).'),
+            accessKey: z
+              .object({
+                idRef: keyRef.describe('Where the access key ID is kept.'),
+                secretRef: keyRef.describe('Where the secret access key is kept.'),
+              })
+              .optional()
+              .describe('Use an access key.'),
+            ambient: ownIdentity.optional(),
+          })
+          .meta(cel(exactlyOneOf('serviceAccount', 'accessKey', 'ambient')))
+          .describe('How to authenticate.'),
+      })
+      .optional()
+      .describe('AWS Secrets Manager, Parameter Store or ECR.'),
     driver: z
       .object({
         url: httpUrl.describe('Freshet sends GET url?key=K&namespace=N&name=M.'),
@@ -108,7 +163,7 @@ function backendFields(keyRef: z.ZodType<SecretKeyRef>, account: z.ZodType<Servi
   };
 }
 
-const oneProvider = cel(exactlyOneOf('vault', 'driver'));
+const oneProvider = cel(exactlyOneOf('vault', 'aws', 'driver'));
 
 const labelSelector = z.object({
   matchLabels: z.record(z.string(), z.string()).optional().describe('Labels that must all be present.'),
@@ -151,13 +206,13 @@ const allowRule = z
   .meta(cel(exactlyOneOf('namespaces', 'namespaceSelector')));
 
 export const secretBackendSpec = z
-  .object(backendFields(localKeyRef, localAccount))
+  .object(backendFields(localKeyRef, localAccount, refusedAmbient))
   .meta(oneProvider)
   .describe('Where the backend is, and how to log in.');
 
 export const clusterSecretBackendSpec = z
   .object({
-    ...backendFields(clusterKeyRef, clusterAccount),
+    ...backendFields(clusterKeyRef, clusterAccount, ambient),
     allow: z
       .array(allowRule)
       .max(256)
@@ -170,6 +225,7 @@ export const clusterSecretBackendSpec = z
 export type AllowRule = z.infer<typeof allowRule>;
 export type BackendSpec = z.infer<typeof clusterSecretBackendSpec>;
 export type VaultSettings = NonNullable<BackendSpec['vault']>;
+export type AwsSettings = NonNullable<BackendSpec['aws']>;
 export type DriverSettings = NonNullable<BackendSpec['driver']>;
 
 /** A SecretBackend, or, without a namespace, a ClusterSecretBackend. */
@@ -188,13 +244,23 @@ export function locateCredential(backend: Backend, ref: SecretKeyRef | ServiceAc
 }
 
 /** Every Secret key that the backend's settings refer to. */
-export function credentialRefsOf({ spec: { vault, driver } }: Backend): SecretKeyRef[] {
+export function credentialRefsOf({ spec: { vault, aws, driver } }: Backend): SecretKeyRef[] {
   const { token, appRole } = vault?.auth ?? {};
-  const refs = [token?.secretRef, appRole?.secretRef, vault?.caBundleRef, driver?.auth?.token.secretRef];
+  const { idRef, secretRef } = aws?.auth.accessKey ?? {};
+  const refs = [
+    token?.secretRef,
+    appRole?.secretRef,
+    vault?.caBundleRef,
+    idRef,
+    secretRef,
+    driver?.auth?.token.secretRef,
+  ];
   return refs.filter((ref) => ref !== undefined);
 }
 
 export function serviceAccountOf({ spec }: Backend): ServiceAccountRef | undefined {
+  const forAws = spec.aws?.auth.serviceAccount;
+  if (forAws) return forAws.audiences?.length ? forAws : { ...forAws, audiences: ['sts.amazonaws.com'] };
   return spec.vault?.auth.kubernetes?.serviceAccount;
 }
 

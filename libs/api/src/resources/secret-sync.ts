@@ -37,7 +37,17 @@ const source = z
       .min(1)
       .max(2048)
       .optional()
-      .describe("The backend's own name for the value. For Vault, as typed for `vault kv get`."),
+      .describe(
+        "The backend's own name for the value. For Vault, as typed for `vault kv get`. For AWS, a name or an ARN.",
+      ),
+    keyPrefix: z
+      .string()
+      .min(1)
+      .max(2048)
+      .optional()
+      .describe(
+        'In place of key: every value under this path, at any depth, each under its own name. For Vault KV, Secrets Manager and Parameter Store.',
+      ),
     version: intOrString({
       description: 'Read this version of the value instead of the latest.',
       maxLength: 256,
@@ -69,10 +79,17 @@ const source = z
   .meta(
     cel(
       exactlyOneOf('backend', 'clusterBackend', 'secret'),
-      ['has(self.secret) || has(self.key)', "a backend source needs key, the backend's name for the value"],
       [
-        '!has(self.secret) || !(has(self.key) || has(self.version) || has(self.params) || has(self.__as__))',
-        'key, version, params and as are for backend sources; use select to pick keys of a Secret',
+        'has(self.secret) || has(self.key) || has(self.keyPrefix)',
+        "a backend source needs key, the backend's name for the value, or keyPrefix",
+      ],
+      [
+        '!has(self.keyPrefix) || !(has(self.key) || has(self.version) || has(self.params))',
+        'keyPrefix reads the latest of many values; remove key, version and params',
+      ],
+      [
+        '!has(self.secret) || !(has(self.key) || has(self.keyPrefix) || has(self.version) || has(self.params) || has(self.__as__))',
+        'key, keyPrefix, version, params and as are for backend sources; use select to pick keys of a Secret',
       ],
       ['!(has(self.select) && has(self.__as__))', 'set select or as, not both'],
     ),

@@ -46,3 +46,17 @@ export function permitsKey(
     matchesGlob(canonical(pattern).replaceAll('{namespace}', namespace), canonical(key)),
   );
 }
+
+/** Whether some key under the path could be permitted. Each key that is found there needs its own check. */
+export function reachesUnder(
+  patterns: readonly string[],
+  namespace: string,
+  prefix: string,
+  canonical: (key: string) => string,
+): boolean {
+  const folder = canonical(prefix).replace(/\/?$/, '/');
+  return patterns.some((pattern) => {
+    const [head = '', ...rest] = canonical(pattern).replaceAll('{namespace}', namespace).split('*');
+    return head.startsWith(folder) || (rest.length > 0 && folder.startsWith(head));
+  });
+}

@@ -9,6 +9,7 @@ export interface VaultCall {
   path: string;
   token?: string;
   version?: string;
+  list?: true;
   body?: object;
 }
 
@@ -23,10 +24,10 @@ export function caBundlesOf(
 
 export function connectToVault(settings: VaultSettings, context: ProviderContext): VaultApi {
   const endpoint = new Endpoint(settings.server, context.mayDial, caBundlesOf(settings, context));
-  return ({ path, token, version, body }) =>
+  return ({ path, token, version, list, body }) =>
     endpoint.send({
       path: `/v1/${encodePath(path)}`,
-      query: { version },
+      query: { version, list: list && 'true' },
       body,
       headers: {
         // Vault Agent and Vault Proxy can be set to require it.

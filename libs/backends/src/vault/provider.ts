@@ -1,10 +1,12 @@
 import { type Json, SyncFailure, type VaultSettings } from '@freshet/api';
 import type { HttpReply } from '@freshet/runtime';
 import { objectIn } from '../endpoint.ts';
-import type { Provider, ProviderContext, Reading, ReadRequest } from '../provider.ts';
+import { oneByOne } from '../prefix.ts';
+import type { Entry, Provider, ProviderContext, Reading, ReadRequest, Tree } from '../provider.ts';
 import { connectToVault, type VaultApi, type VaultCall } from './api.ts';
 import { type Authenticator, authenticatorFor, LOOKUP_SELF, type Token } from './auth.ts';
 import { engineReading } from './engines.ts';
+import { walk } from './listing.ts';
 import { Mounts } from './mounts.ts';
 import { apiPath, canonicalKey, type Mount, possibleSpellings, tidy } from './paths.ts';
 
@@ -13,10 +15,14 @@ const REMEDIES = {
   denied: "check that the token is valid, that its policy covers the key, and that the key's mount exists",
 };
 
+type KeyRequest = Omit<ReadRequest, 'reader'>;
+
 export class VaultProvider implements Provider {
   readonly #api: VaultApi;
   readonly #authenticate: Authenticator;
   readonly #mounts = new Mounts((path) => this.#askAboutMount(path));
+
+  readonly tree: Tree = { list: (prefix) => this.#list(prefix), ...oneByOne((key) => this.read({ key })) };
 
   constructor(settings: VaultSettings, context: ProviderContext) {
     this.#api = connectToVault(settings, context);
@@ -32,7 +38,7 @@ export class VaultProvider implements Provider {
     return (text) => canonicalKey(mount, text);
   }
 
-  async read(request: ReadRequest): Promise<Reading> {
+  async read(request: KeyRequest): Promise<Reading> {
     const { key, version, params } = request;
     const mount = await this.#mountOf(key);
     try {
@@ -51,12 +57,25 @@ export class VaultProvider implements Provider {
       const canonical = canonicalKey(mount, key);
       return { ...reading, ids: canonical === key ? undefined : [canonical] };
     } catch (error) {
-      // An upgrade to KV v2 must not pass for a deletion, which would drop an optional source's keys.
       const isRefusal = error instanceof SyncFailure && error.reason !== 'BackendUnavailable';
-      if (isRefusal && (await this.#mounts.hasChanged(mount, key))) {
-        throw new SyncFailure('BackendUnavailable', 'its mount has just changed; Freshet tries again');
-      }
+      if (isRefusal) await this.#checkUnchanged(mount, key);
       throw error;
+    }
+  }
+
+  async *#list(prefix: string): AsyncGenerator<Entry[]> {
+    const mount = await this.#mountOf(prefix);
+    yield* walk(mount, prefix, async (path) => {
+      const reply = await this.#withToken((token) => this.#call(token, { path, list: true }));
+      if (reply.status === 403 || reply.status === 404) await this.#checkUnchanged(mount, prefix);
+      return reply;
+    });
+  }
+
+  // An upgrade to KV v2 must not pass for a deletion, which would drop an optional source's keys.
+  async #checkUnchanged(mount: Mount, key: string): Promise<void> {
+    if (await this.#mounts.hasChanged(mount, key)) {
+      throw new SyncFailure('BackendUnavailable', 'its mount has just changed; Freshet tries again');
     }
   }
 
@@ -69,13 +88,13 @@ export class VaultProvider implements Provider {
   }
 
   // KV version 1 reports a lease_duration, which is only a hint for caches.
-  async #readKv(mount: Mount, { key, version }: ReadRequest): Promise<Reading> {
+  async #readKv(mount: Mount, { key, version }: KeyRequest): Promise<Reading> {
     const reply = await this.#withToken((token) => this.#call(token, { path: apiPath(mount, key), version }));
     const data = objectIn(reply, REMEDIES).get('data');
     return { value: present(mount.engine === 'kv2' ? data?.get('data') : data) };
   }
 
-  async #readEngine({ key, params, memo }: ReadRequest): Promise<Reading> {
+  async #readEngine({ key, params, memo }: KeyRequest): Promise<Reading> {
     let tokenExpiry: number | undefined;
     const began = Date.now();
     const reply = await this.#withToken(async (token) => {

@@ -29,10 +29,13 @@ export async function extractorFor({ spec: { target } }: SecretSync, source: Sou
   // A name that only templates will see can be anything.
   const becomeKeys = !target?.template || target.keepSourceKeys;
 
+  // Names under a prefix are paths, which no key can be.
+  const keyFor = source.keyPrefix === undefined ? (name: string): string => name : flattened;
+
   return (value) => {
     const chosen = choose(source, value).map(([name, property]) => ({
       name,
-      key: rename?.(name) ?? name,
+      key: keyFor(rename?.(name) ?? name),
       property,
     }));
     if (becomeKeys) checkUsable(chosen.map(({ key }) => key));
@@ -45,6 +48,10 @@ export async function extractorFor({ spec: { target } }: SecretSync, source: Sou
     }
     return new Map(chosen.map(({ key, property }) => [key, decode(source, key, bytesOf(property))]));
   };
+}
+
+function flattened(path: string): string {
+  return path.replace(/[^-.\w]/gu, '_');
 }
 
 function choose({ as, select }: Source, value: Value): Properties {

@@ -15,14 +15,13 @@ import {
   type ProviderContext,
   providerNameOf,
   type Reading,
-  type ReadRequest,
   tenantGuard,
 } from '@freshet/backends';
 import type { KubeClient } from '@freshet/kube';
 import type { Metrics } from '../metrics.ts';
 import type { Snapshot } from '../snapshot.ts';
 import { resolveCredential } from './resolve.ts';
-import { requestToken } from './service-account.ts';
+import { annotationOf, requestToken } from './service-account.ts';
 
 const FORGET_AFTER_MS = 2 * HOUR;
 
@@ -61,11 +60,11 @@ export class Providers {
     return provider;
   }
 
-  async read(backend: Backend, provider: Provider, request: ReadRequest): Promise<Reading> {
+  async counted(backend: Backend, read: () => Promise<Reading>): Promise<Reading> {
     const count = (result: string): void =>
       this.metrics.backendReads.inc({ provider: providerNameOf(backend.spec), result });
     try {
-      const reading = await provider.read(request);
+      const reading = await read();
       count('ok');
       return reading;
     } catch (error) {
@@ -83,6 +82,7 @@ export class Providers {
       credentials,
       serviceAccount: this.#serviceAccountOf(backend),
       mayDial: backend.metadata.namespace ? tenantGuard(this.allowedRanges) : ANY_ADDRESS,
+      mayUseOwnIdentity: !backend.metadata.namespace,
     });
   }
 
@@ -90,6 +90,10 @@ export class Providers {
     const ref = serviceAccountOf(backend);
     if (!ref) return undefined;
     const account = locateCredential(backend, ref);
-    return { ...account, requestToken: () => requestToken(this.kube, account, ref.audiences) };
+    return {
+      ...account,
+      requestToken: () => requestToken(this.kube, account, ref.audiences),
+      annotation: (name) => annotationOf(this.kube, account, name),
+    };
   }
 }

@@ -1,8 +1,6 @@
-import { createHash } from 'node:crypto';
 import {
   type BackendRef,
   backendOf,
-  bookkeepingOf,
   describeBackend,
   keyOf,
   type ObjectRef,
@@ -17,8 +15,9 @@ import { detectExpiry } from '../expiry/detect.ts';
 import { statedExpiry } from '../expiry/stated.ts';
 import type { Snapshot } from '../snapshot.ts';
 import { type Data, type Extractor, extractorFor } from './extract.ts';
+import { planKeyRead, planPrefixRead } from './plan.ts';
 import type { Providers } from './providers.ts';
-import { resolveBackend, resolveKey, resolveSecret } from './resolve.ts';
+import { resolveBackend, resolveSecret } from './resolve.ts';
 
 /** What one source gave. */
 export interface Contribution extends Omit<Reading, 'value'> {
@@ -101,20 +100,17 @@ async function prepare(
   ref: BackendRef,
 ): Promise<PreparedRead> {
   const { sync } = snapshot;
-  const { key = '', params } = source;
-  const label = `Key ${quote(key)} of ${describeBackend(ref)}`;
+  const { key = '', keyPrefix } = source;
+  const subject = keyPrefix === undefined ? `Key ${quote(key)}` : `Prefix ${quote(keyPrefix)}`;
+  const label = `${subject} of ${describeBackend(ref)}`;
   try {
     const extract = await extractorFor(sync, source);
     const backend = resolveBackend(snapshot, ref);
     const provider = await providers.of(snapshot, backend);
-    const canonicalKey = await resolveKey(snapshot, backend, provider, source);
-    const version = source.version?.toString() || undefined;
-    const identity = createHash('sha256')
-      .update(JSON.stringify([backend.metadata.uid, canonicalKey, version, params]))
-      .digest('base64url');
-    const reader = { namespace: sync.metadata.namespace, name: sync.metadata.name };
-    const request = { key, version, params, reader, memo: bookkeepingOf(sync.status).memos?.[identity] };
-    return { source, label, identity, extract, read: () => providers.read(backend, provider, request) };
+    const { identity, read } = await (keyPrefix === undefined
+      ? planKeyRead(snapshot, backend, provider, source)
+      : planPrefixRead(snapshot, backend, provider, keyPrefix));
+    return { source, label, identity, extract, read: () => providers.counted(backend, read) };
   } catch (error) {
     throw labelled(label, error);
   }

@@ -11,6 +11,7 @@ import {
   type ObjectRef,
   permitsKey,
   quote,
+  reachesUnder,
   type Secret,
   type SecretKeyRef,
   type Source,
@@ -55,17 +56,48 @@ export async function resolveKey(
   const { namespace } = snapshot.sync.metadata;
   const patterns = patternsFor(snapshot, backend, params !== undefined);
   if (!patterns) return (await provider.spellingFor(key))(key);
-  if (hasDotSegment(key))
-    throw new SyncFailure('Forbidden', 'a key may not have . or .. segments; write the path out');
+  checkNoDots(key);
 
   // A key that no spelling could permit is refused before the backend hears of it.
   const mightBePermitted = provider
     .possibleSpellings(key)
-    .some((spelling) => permitsKey(patterns, namespace, spelling, (text) => text.replace(/^\/+|\/+$/g, '')));
+    .some((spelling) => permitsKey(patterns, namespace, spelling, withoutOuterSlashes));
   const canonical = mightBePermitted && (await provider.spellingFor(key));
   if (!canonical || !permitsKey(patterns, namespace, key, canonical))
     throw notAllowed(snapshot, params !== undefined);
   return canonical(key);
+}
+
+/**
+ * The check for each key that is found under the prefix. The prefix is listed only if a rule reaches under it, so
+ * that a tenant cannot probe the paths of others.
+ */
+export async function resolvePrefix(
+  snapshot: Snapshot,
+  backend: Backend,
+  provider: Provider,
+  prefix: string,
+): Promise<(key: string) => void> {
+  const { namespace } = snapshot.sync.metadata;
+  const patterns = patternsFor(snapshot, backend);
+  if (!patterns) return () => {};
+  checkNoDots(prefix);
+
+  const rooted = (text: string): string => (text.startsWith('*') ? text : `/${withoutOuterSlashes(text)}`);
+  const mightBeReached = provider
+    .possibleSpellings(prefix)
+    .some((spelling) => reachesUnder(patterns, namespace, spelling, rooted));
+  const canonical = mightBeReached && (await provider.spellingFor(prefix));
+  if (!canonical || !reachesUnder(patterns, namespace, prefix, canonical)) throw notAllowed(snapshot);
+  return (key) => {
+    if (permitsKey(patterns, namespace, key, canonical)) return;
+    // The key's name is not the tenant's to know.
+    const problem = `it holds a key that no allow rule gives to namespace ${namespace}`;
+    throw new SyncFailure(
+      'Forbidden',
+      `${problem}; narrow keyPrefix, or ask the backend's owner to add a rule`,
+    );
+  };
 }
 
 export function resolveCredential(snapshot: Snapshot, backend: Backend, ref: SecretKeyRef): Buffer {
@@ -83,6 +115,15 @@ function patternsFor(snapshot: Snapshot, { metadata, spec }: Backend, toWrite = 
   if (metadata.namespace) return undefined;
   const rules = (spec.allow ?? []).filter(({ write }) => write || !toWrite);
   return grantedPatterns(rules, snapshot.sync.metadata.namespace, snapshot.namespaceLabels());
+}
+
+function checkNoDots(key: string): void {
+  if (hasDotSegment(key))
+    throw new SyncFailure('Forbidden', 'a key may not have . or .. segments; write the path out');
+}
+
+function withoutOuterSlashes(text: string): string {
+  return text.replace(/^\/+|\/+$/g, '');
 }
 
 function notAllowed({ sync }: Snapshot, toWrite = false): SyncFailure {

@@ -1,4 +1,4 @@
-import { keyOf, type ObjectRef, SyncFailure } from '@freshet/api';
+import { keyOf, type KubeObject, type ObjectRef, SyncFailure } from '@freshet/api';
 import { hasCode, isTransient, type KubeClient, pathOf, SERVICE_ACCOUNTS } from '@freshet/kube';
 
 /** The shortest life that the API server grants. */
@@ -22,16 +22,34 @@ export async function requestToken(
     );
     return reply.status.token;
   } catch (error) {
-    const subject = `service account ${keyOf(account)}`;
-    if (hasCode(error, 404)) throw new SyncFailure('BackendNotFound', `${subject} does not exist; create it`);
-    if (isTransient(error))
-      throw new SyncFailure(
-        'BackendUnavailable',
-        `the API server gave no token for ${subject}; Freshet keeps trying`,
-      );
-    throw new SyncFailure(
-      'Forbidden',
-      `the API server refused a token for ${subject}; let the syncer create serviceaccounts/token`,
+    throw failureOf(error, account, 'a token for', 'create serviceaccounts/token');
+  }
+}
+
+export async function annotationOf(
+  kube: KubeClient,
+  account: ObjectRef,
+  name: string,
+): Promise<string | undefined> {
+  try {
+    const { metadata } = await kube.call<KubeObject>('GET', pathOf(SERVICE_ACCOUNTS, account));
+    return metadata.annotations?.[name];
+  } catch (error) {
+    throw failureOf(error, account, 'the annotations of', 'get serviceaccounts');
+  }
+}
+
+function failureOf(error: unknown, account: ObjectRef, wanted: string, permission: string): SyncFailure {
+  const subject = `service account ${keyOf(account)}`;
+  if (hasCode(error, 404)) return new SyncFailure('BackendNotFound', `${subject} does not exist; create it`);
+  if (isTransient(error)) {
+    return new SyncFailure(
+      'BackendUnavailable',
+      `the API server did not give ${wanted} ${subject}; Freshet keeps trying`,
     );
   }
+  return new SyncFailure(
+    'Forbidden',
+    `the API server refused ${wanted} ${subject}; let the syncer ${permission}`,
+  );
 }

@@ -1,0 +1,70 @@
+import { type AwsSettings, keyOf, SyncFailure } from '@freshet/api';
+import { tokenIn } from '../endpoint.ts';
+import type { ProviderContext } from '../provider.ts';
+import { renewing } from './renewing.ts';
+import type { ClientConfig } from './transport.ts';
+
+const ROLE_ANNOTATION = 'eks.amazonaws.com/role-arn';
+
+export interface Credentials {
+  accessKeyId: string;
+  secretAccessKey: string;
+  sessionToken?: string;
+  expiration?: Date;
+}
+
+export interface CredentialSource {
+  /** The same object for as long as the credentials are the same. */
+  get(): Promise<Credentials>;
+  /** Says that they were denied something, which new ones might not be. */
+  doubt?(): void;
+}
+
+export function credentialsFor(
+  settings: AwsSettings,
+  context: ProviderContext,
+  config: ClientConfig,
+): CredentialSource {
+  const { role, auth } = settings;
+  const account = auth.serviceAccount && context.serviceAccount;
+  if (account) {
+    return renewing(async () => {
+      const arn = role ?? (await account.annotation(ROLE_ANNOTATION))?.trim();
+      if (!arn) {
+        const remedy = `set role, or annotate service account ${keyOf(account)} with ${ROLE_ANNOTATION}`;
+        throw new SyncFailure('BackendNotFound', `it names no role to assume; ${remedy}`);
+      }
+      return (await import('./sts.ts')).assumeWithToken(config, arn, await account.requestToken());
+    });
+  }
+  const base = baseCredentials(settings, context, config);
+  if (!role) return base;
+  return renewing(async () => (await import('./sts.ts')).assume(config, role, base));
+}
+
+function baseCredentials(
+  { auth: { accessKey, ambient } }: AwsSettings,
+  context: ProviderContext,
+  config: ClientConfig,
+): CredentialSource {
+  if (accessKey) {
+    const credentials = {
+      accessKeyId: tokenIn(context.credentials.get(accessKey.idRef)),
+      secretAccessKey: tokenIn(context.credentials.get(accessKey.secretRef)),
+    };
+    return { get: () => Promise.resolve(credentials) };
+  }
+  if (!ambient) {
+    throw new SyncFailure(
+      'BackendNotFound',
+      'it authenticates by a method that this release does not know; upgrade Freshet',
+    );
+  }
+  if (!context.mayUseOwnIdentity) {
+    throw new SyncFailure(
+      'Forbidden',
+      "ambient is the syncer's own identity; use serviceAccount or accessKey, or a ClusterSecretBackend",
+    );
+  }
+  return renewing(async () => (await import('./ambient.ts')).ambientCredentials(config));
+}

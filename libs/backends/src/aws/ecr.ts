@@ -1,0 +1,40 @@
+import { ECRClient, GetAuthorizationTokenCommand } from '@aws-sdk/client-ecr';
+import { decodeBase64, SyncFailure } from '@freshet/api';
+import type { Provider } from '../provider.ts';
+import { incompleteReply } from './errors.ts';
+import type { Session } from './session.ts';
+import { valueOfText } from './text.ts';
+
+export function openEcr(session: Session): Provider {
+  const call = session.callerFor(ECRClient);
+  return {
+    possibleSpellings: (key) => [key],
+    spellingFor: () => Promise.resolve((key) => key),
+    async read({ key, version }) {
+      if (version !== undefined)
+        throw new SyncFailure('InvalidData', 'an ECR token has no versions; remove version');
+      const reply = await call('ecr:GetAuthorizationToken', (client) =>
+        client.send(new GetAuthorizationTokenCommand({})),
+      );
+      const { authorizationToken: auth = '', proxyEndpoint, expiresAt } = reply.authorizationData?.[0] ?? {};
+      const [, username, password] = /^([^:]+):(.+)$/s.exec(decodeBase64(auth)?.toString() ?? '') ?? [];
+      if (!username || !password || !proxyEndpoint) throw incompleteReply();
+
+      const registry = registryOf(proxyEndpoint, key);
+      const config = JSON.stringify({ auths: { [registry]: { username, password, auth } } });
+      const properties = Object.entries({ username, password, registry, '.dockerconfigjson': config });
+      return {
+        value: properties.map(([name, text]) => [name, valueOfText(text)]),
+        expiresAt: expiresAt?.getTime(),
+        ids: [registry],
+        issued: true,
+      };
+    },
+  };
+}
+
+/** One token is good for every registry in the region that the identity may use, so an account ID only picks the host. */
+function registryOf(proxyEndpoint: string, key: string): string {
+  const host = proxyEndpoint.replace(/^https?:\/\/|\/+$/g, '');
+  return /^\d{12}$/.test(key) ? host.replace(/^\d{12}/, key) : host;
+}

@@ -1,0 +1,66 @@
+import {
+  GetSecretValueCommand,
+  ListSecretsCommand,
+  SecretsManagerClient,
+} from '@aws-sdk/client-secrets-manager';
+import { oneByOne } from '../prefix.ts';
+import type { Entry, Provider, Reading } from '../provider.ts';
+import { incompleteReply, notFound } from './errors.ts';
+import { checkPrefix, checkSecretKey, isArn, secretSpelling } from './keys.ts';
+import type { Caller, Session } from './session.ts';
+import { valueOfText } from './text.ts';
+
+type Call = Caller<SecretsManagerClient>;
+
+const GENERATED_ID = /^([0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}|terraform-[0-9a-f]{26})$/i;
+
+export function openSecretsManager(session: Session): Provider {
+  const call = session.callerFor(SecretsManagerClient);
+  return {
+    possibleSpellings: (key) => [key],
+    spellingFor: (key) => Promise.resolve(secretSpelling(key)),
+    read: ({ key, version }) => read(call, key, version),
+    tree: { list: (prefix) => list(call, prefix), ...oneByOne((key) => read(call, key)) },
+  };
+}
+
+async function read(call: Call, key: string, version?: string): Promise<Reading> {
+  checkSecretKey(key);
+  const command = new GetSecretValueCommand({ SecretId: key, ...selectorOf(version) });
+  const { Name, ARN, SecretString, SecretBinary } = await call('secretsmanager:GetSecretValue', (client) =>
+    client.send(command),
+  );
+  const value =
+    SecretString === undefined ? SecretBinary && Buffer.from(SecretBinary) : valueOfText(SecretString);
+  if (!Name || !ARN || !value) throw incompleteReply();
+  // What was allowed is this name, and not another secret that the server takes it to stand for.
+  if (!isArn(key) && Name !== key) throw notFound();
+  return { value, ids: [Name, ARN] };
+}
+
+/** A writer may choose any version id, so one that does not look generated is marked with uuid/. */
+function selectorOf(version: string | undefined): { VersionId?: string; VersionStage?: string } {
+  if (version === undefined) return {};
+  if (version.startsWith('uuid/')) return { VersionId: version.slice('uuid/'.length) };
+  return GENERATED_ID.test(version) ? { VersionId: version } : { VersionStage: version };
+}
+
+async function* list(call: Call, prefix: string): AsyncGenerator<Entry[]> {
+  checkPrefix(prefix);
+  checkSecretKey(prefix);
+  const folder = prefix.replace(/\/?$/, '/');
+  let NextToken: string | undefined;
+  do {
+    const command = new ListSecretsCommand({
+      Filters: [{ Key: 'name', Values: [folder] }],
+      MaxResults: 100,
+      NextToken,
+    });
+    const page = await call('secretsmanager:ListSecrets', (client) => client.send(command));
+    if (!page.SecretList) throw incompleteReply();
+    yield page.SecretList.flatMap(({ Name, DeletedDate }) =>
+      Name?.startsWith(folder) && !DeletedDate ? { key: Name, name: Name } : [],
+    );
+    ({ NextToken } = page);
+  } while (NextToken);
+}

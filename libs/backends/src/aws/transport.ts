@@ -1,0 +1,65 @@
+import type { AwsSettings } from '@freshet/api';
+import type { AddressGuard } from '../address-guard.ts';
+import { Endpoint } from '../endpoint.ts';
+
+interface SdkRequest {
+  protocol: string;
+  hostname: string;
+  port?: number;
+  path: string;
+  headers: Record<string, string>;
+  body?: string | Uint8Array;
+}
+
+interface RequestHandler {
+  handle(request: SdkRequest): Promise<{ response: object }>;
+}
+
+export interface ClientConfig {
+  region: string;
+  endpoint: string | undefined;
+  requestHandler: RequestHandler;
+  ignoreConfiguredEndpointUrls: true;
+  useFipsEndpoint: false;
+  useDualstackEndpoint: false;
+  defaultsMode: 'standard';
+  retryMode: 'standard';
+  maxAttempts: 1;
+}
+
+/**
+ * For every client of one backend. What is not set here, the SDK takes from the syncer's environment, and with
+ * a defaultsMode of auto it would ask the metadata service.
+ */
+export function clientConfigFor({ region, endpoint }: AwsSettings, mayDial: AddressGuard): ClientConfig {
+  return {
+    region,
+    endpoint,
+    requestHandler: guardedHandler(mayDial),
+    ignoreConfiguredEndpointUrls: true,
+    useFipsEndpoint: false,
+    useDualstackEndpoint: false,
+    defaultsMode: 'standard',
+    retryMode: 'standard',
+    maxAttempts: 1,
+  };
+}
+
+/** The SDK signs and parses. Its requests go through Endpoint, for the same guard and limits as any backend's. */
+function guardedHandler(mayDial: AddressGuard): RequestHandler {
+  const endpoints = new Map<string, Endpoint>();
+  return {
+    async handle({ protocol, hostname, port, path, headers, body = '' }) {
+      const origin = `${protocol}//${hostname}${port ? `:${port}` : ''}`;
+      const endpoint = endpoints.get(origin) ?? new Endpoint(origin, mayDial, []);
+      endpoints.set(origin, endpoint);
+      const reply = await endpoint.send({
+        path,
+        // Asked for JSON, STS would give it, and the SDK expects XML.
+        headers: { accept: '*/*', ...headers },
+        body: typeof body === 'string' ? body : new TextDecoder().decode(body),
+      });
+      return { response: { statusCode: reply.status, headers: reply.headers, body: reply.body } };
+    },
+  };
+}

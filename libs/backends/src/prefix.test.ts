@@ -1,0 +1,44 @@
+import { setImmediate } from 'node:timers/promises';
+import { expect, test, vi } from 'vitest';
+import { oneByOne, readPrefix } from './prefix.ts';
+
+function treeOf(count, read = vi.fn(async (key) => ({ value: Buffer.from(key) }))) {
+  async function* list() {
+    for (let index = 0; index < count; index++) yield [{ key: `k${index}`, name: `n${index}` }];
+  }
+  return { tree: { list, ...oneByOne(read) }, read };
+}
+
+test('reads 500 keys, four at a time', async () => {
+  let [running, most] = [0, 0];
+  const { tree } = treeOf(500, async () => {
+    most = Math.max(most, ++running);
+    await setImmediate();
+    running--;
+    return { value: Buffer.alloc(0) };
+  });
+  expect((await readPrefix(tree, 'p', () => {})).value).toHaveLength(500);
+  expect(most).toBe(4);
+});
+
+test('reads nothing of 501 keys', async () => {
+  const { tree, read } = treeOf(501);
+  await expect(readPrefix(tree, 'p', () => {})).rejects.toMatchObject({ reason: 'TooLarge' });
+  expect(read).not.toHaveBeenCalled();
+});
+
+test('reads nothing if the last key is refused', async () => {
+  const { tree, read } = treeOf(3);
+  const check = (key) => {
+    if (key === 'k2') throw new Error('refused');
+  };
+  await expect(readPrefix(tree, 'p', check)).rejects.toThrow('refused');
+  expect(read).not.toHaveBeenCalled();
+});
+
+test('gives up on a listing without end', async () => {
+  async function* list() {
+    for (;;) yield [];
+  }
+  await expect(readPrefix({ ...treeOf(0).tree, list }, 'p', () => {})).rejects.toThrow(/1000 pages/);
+});

@@ -1,0 +1,95 @@
+import { MINUTE, SyncFailure } from '@freshet/api';
+import type { Entry, Reading, Tree } from './provider.ts';
+import type { Value } from './value.ts';
+
+const MAX_KEYS = 500;
+const MAX_PAGES = 1000;
+const MAX_MINUTES = 2;
+const CONCURRENCY = 4;
+
+/** Every value under the prefix, by name, or a failure. Nothing is read until `check` has passed every key. */
+export async function readPrefix(tree: Tree, prefix: string, check: (key: string) => void): Promise<Reading> {
+  const deadline = Date.now() + MAX_MINUTES * MINUTE;
+  const entries = await listAll(tree, prefix, check, deadline);
+  const values = await readAll(tree, entries, deadline);
+  const found = entries.flatMap((entry) => {
+    const value = values.get(entry);
+    return value ? [[entry.name, value] as const] : [];
+  });
+  if (found.length === 0) {
+    throw new SyncFailure(
+      'SourceNotFound',
+      'nothing is under it; check the path, or mark the source optional',
+    );
+  }
+  return { value: found };
+}
+
+/** For a backend that gives one value for each request. */
+export function oneByOne(read: (key: string) => Promise<Reading>): Omit<Tree, 'list'> {
+  const unlessDeleted = async (key: string): Promise<Value | undefined> => {
+    try {
+      return (await read(key)).value;
+    } catch (error) {
+      if (error instanceof SyncFailure && error.reason === 'SourceNotFound') return undefined;
+      throw error;
+    }
+  };
+  return { batchSize: 1, read: (keys) => Promise.all(keys.map(unlessDeleted)) };
+}
+
+async function listAll(
+  tree: Tree,
+  prefix: string,
+  check: (key: string) => void,
+  deadline: number,
+): Promise<Entry[]> {
+  // By key, since pages can overlap while the backend is being written to.
+  const entries = new Map<string, Entry>();
+  let pages = 0;
+  for await (const page of tree.list(prefix)) {
+    for (const entry of page) {
+      check(entry.key);
+      entries.set(entry.key, entry);
+    }
+    if (entries.size > MAX_KEYS) throw tooLarge(`it holds more than ${MAX_KEYS} keys`);
+    if (++pages > MAX_PAGES) throw tooLarge(`its listing has more than ${MAX_PAGES} pages`);
+    checkTime(deadline);
+  }
+  return [...entries.values()].toSorted((a, b) => (a.name < b.name ? -1 : 1));
+}
+
+async function readAll(
+  tree: Tree,
+  entries: readonly Entry[],
+  deadline: number,
+): Promise<Map<Entry, Value | undefined>> {
+  const values = new Map<Entry, Value | undefined>();
+  const waiting = [...entries];
+  const failures: unknown[] = [];
+  const work = async (): Promise<void> => {
+    while (waiting.length > 0 && failures.length === 0) {
+      checkTime(deadline);
+      const batch = waiting.splice(0, tree.batchSize);
+      const read = await tree.read(batch.map(({ key }) => key));
+      batch.forEach((entry, index) => values.set(entry, read[index]));
+    }
+  };
+  await Promise.all(
+    Array.from({ length: CONCURRENCY }, () => work().catch((error: unknown) => failures.push(error))),
+  );
+  if (failures.length > 0) throw failures[0];
+  return values;
+}
+
+function checkTime(deadline: number): void {
+  if (Date.now() <= deadline) return;
+  throw new SyncFailure(
+    'BackendUnavailable',
+    `it was not read within ${MAX_MINUTES} minutes; check the backend's load, or narrow keyPrefix`,
+  );
+}
+
+function tooLarge(problem: string): SyncFailure {
+  return new SyncFailure('TooLarge', `${problem}; narrow keyPrefix, or split it over several sources`);
+}

@@ -1,0 +1,47 @@
+import { createHash } from 'node:crypto';
+import { type Backend, bookkeepingOf, type Source, SyncFailure } from '@freshet/api';
+import { type Provider, type Reading, readPrefix } from '@freshet/backends';
+import type { Snapshot } from '../snapshot.ts';
+import { resolveKey, resolvePrefix } from './resolve.ts';
+
+/** What to ask of a backend for one source. Reads with the same identity give the same. */
+export interface PlannedRead {
+  identity: string;
+  read: () => Promise<Reading>;
+}
+
+export async function planKeyRead(
+  snapshot: Snapshot,
+  backend: Backend,
+  provider: Provider,
+  source: Source,
+): Promise<PlannedRead> {
+  const { metadata, status } = snapshot.sync;
+  const { key = '', params } = source;
+  const canonicalKey = await resolveKey(snapshot, backend, provider, source);
+  const version = source.version?.toString() || undefined;
+  const identity = digestOf([backend.metadata.uid, canonicalKey, version, params]);
+  const reader = { namespace: metadata.namespace, name: metadata.name };
+  const request = { key, version, params, reader, memo: bookkeepingOf(status).memos?.[identity] };
+  return { identity, read: () => provider.read(request) };
+}
+
+export async function planPrefixRead(
+  snapshot: Snapshot,
+  backend: Backend,
+  provider: Provider,
+  prefix: string,
+): Promise<PlannedRead> {
+  const { tree } = provider;
+  if (!tree)
+    throw new SyncFailure('InvalidData', 'this backend cannot list its keys; use key, not keyPrefix');
+  const check = await resolvePrefix(snapshot, backend, provider, prefix);
+  return {
+    identity: digestOf([backend.metadata.uid, { prefix }]),
+    read: () => readPrefix(tree, prefix, check),
+  };
+}
+
+function digestOf(parts: unknown[]): string {
+  return createHash('sha256').update(JSON.stringify(parts)).digest('base64url');
+}
