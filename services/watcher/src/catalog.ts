@@ -6,6 +6,8 @@ import {
   idsOf,
   keyOf,
   type ObjectRef,
+  prefixesAbove,
+  prefixesOf,
   type RequeueTarget,
   type SecretSync,
   sourceSecretsOf,
@@ -17,6 +19,7 @@ import { MultiIndex } from './multi-index.ts';
 export class Catalog {
   readonly #byKey = new Map<string, SecretSync>();
   readonly #byId = new MultiIndex(idsOf);
+  readonly #byPrefix = new MultiIndex<SecretSync>(prefixesOf);
   readonly #byBackend = new MultiIndex<SecretSync>((sync) => backendsOf(sync).map(keyOf));
   readonly #bySource = new MultiIndex<SecretSync>((sync) => sourceSecretsOf(sync).map(keyOf));
   readonly #byTarget = new MultiIndex<SecretSync>((sync) => [keyOf(targetOf(sync))]);
@@ -29,7 +32,14 @@ export class Catalog {
     const before = this.#byKey.get(key);
     if (sync) this.#byKey.set(key, sync);
     else this.#byKey.delete(key);
-    for (const index of [this.#byId, this.#byBackend, this.#bySource, this.#byTarget, this.#byRingMember]) {
+    for (const index of [
+      this.#byId,
+      this.#byPrefix,
+      this.#byBackend,
+      this.#bySource,
+      this.#byTarget,
+      this.#byRingMember,
+    ]) {
       index.replace(before, sync);
     }
   }
@@ -75,8 +85,13 @@ export class Catalog {
     );
   }
 
+  #knownAs(id: string): SecretSync[] {
+    const byPrefix = prefixesAbove(id).flatMap((prefix) => this.#byPrefix.find(prefix));
+    return [...new Set([...this.#byId.find(id), ...byPrefix])];
+  }
+
   #candidates({ name, namespace, id, backend, clusterBackend }: RequeueTarget): SecretSync[] {
-    if (id !== undefined) return this.#byId.find(id);
+    if (id !== undefined) return this.#knownAs(id);
     if (name !== undefined)
       return [this.get(keyOf({ namespace, name }))].filter((sync) => sync !== undefined);
     if (backend !== undefined) return namespace ? this.usersOf({ namespace, name: backend }) : [];

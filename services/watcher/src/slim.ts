@@ -26,11 +26,12 @@ export function slimSync({ metadata, spec, status }: SecretSync): SecretSync {
       annotations: Object.fromEntries(Object.entries(annotations).filter(isRequeue)),
     },
     spec: {
-      sources: spec.sources.map(({ backend, clusterBackend, secret, key, optional }) => ({
+      sources: spec.sources.map(({ backend, clusterBackend, secret, key, keyPrefix, optional }) => ({
         backend,
         clusterBackend,
         secret,
         key,
+        keyPrefix,
         optional,
       })),
       target: { name: spec.target?.name, mode: spec.target?.mode },
