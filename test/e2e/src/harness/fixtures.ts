@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import { afterAll, test } from 'vitest';
 import { Tenant } from './tenant.ts';
 import { CORE, World } from './world.ts';
@@ -16,12 +17,19 @@ function withTenants(getWorld) {
   });
 }
 
+/** What IRSA gives a pod. It is used only by a backend with ambient auth, at that backend's endpoint. */
+function ownAwsIdentity(world) {
+  const file = world.sandbox.group.file('web-identity-token');
+  writeFileSync(file, 'token-of-the-syncer');
+  return { AWS_ROLE_ARN: 'arn:aws:iam::123456789012:role/syncer', AWS_WEB_IDENTITY_TOKEN_FILE: file };
+}
+
 let shared;
 
 /** For tests that leave the services alone. They share one cluster, which ends with the test process. */
 export const sharedTest = withTenants(() => {
   shared ??= World.start().then(async (world) => {
-    await world.startServices([...CORE, 'scheduler', 'syncer']);
+    await world.startServices([...CORE, 'scheduler', 'syncer'], ownAwsIdentity(world));
     return world;
   });
   return shared;

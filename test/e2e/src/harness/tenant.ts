@@ -9,6 +9,7 @@ import type { World } from './world.ts';
 export const fromDriver = (key, more = {}) => ({ sources: [{ backend: 'driver', key }], ...more });
 export const fromSecret = (name, more = {}) => ({ sources: [{ secret: { name } }], ...more });
 export const fromVault = (key, more = {}) => ({ sources: [{ backend: 'vault', key, ...more }] });
+export const fromAws = (key, more = {}) => ({ sources: [{ backend: 'aws', key, ...more }] });
 export const NEVER = { refresh: { interval: 'never' } };
 
 const mapValues = (record, change) =>
@@ -53,6 +54,17 @@ export class Tenant {
     await this.secret('vault-token', { token });
     const auth = { token: { secretRef: { name: 'vault-token', key: 'token' } } };
     await this.backend('vault', { vault: { server: this.world.vault.url, auth } });
+  }
+
+  /** Adds a SecretBackend named `aws`, on the emulator unless `more` gives another endpoint. */
+  async useAws(service = 'SecretsManager', more = {}) {
+    const { url, region } = await this.world.aws();
+    await this.secret('aws-key', { id: 'test-id', secret: 'test-secret' });
+    const accessKey = {
+      idRef: { name: 'aws-key', key: 'id' },
+      secretRef: { name: 'aws-key', key: 'secret' },
+    };
+    await this.backend('aws', { aws: { service, region, endpoint: url, auth: { accessKey }, ...more } });
   }
 
   /** Adds a Vault policy, named like the namespace, that lets one read the path. */

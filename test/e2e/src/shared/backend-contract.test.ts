@@ -1,0 +1,114 @@
+import { readyOf } from '@freshet/api';
+import { until } from '@freshet/sandbox';
+import { describe, expect } from 'vitest';
+import { BACKENDS, install } from '../harness/backends.ts';
+import { sharedTest as test } from '../harness/fixtures.ts';
+import { BACKEND_TEXT } from '../harness/front.ts';
+import { NEVER } from '../harness/tenant.ts';
+
+const KINDS = Object.keys(BACKENDS);
+const LISTING_KINDS = KINDS.filter((kind) => kind !== 'driver');
+const OUTAGE = { status: 503, body: BACKEND_TEXT };
+
+const from = (source) => ({ sources: [{ backend: 'store', ...source }], ...NEVER });
+
+describe.concurrent('every backend', () => {
+  test.for(KINDS)(
+    '%s gives values, and tells not found, empty, denied and unavailable apart',
+    async (kind, { t, world, onTestFinished }) => {
+      const backend = await BACKENDS[kind](t, onTestFinished);
+      const { front, key } = backend;
+      await install(t, backend);
+      await backend.put('db', { 'tls.crt': 'é\n', port: 5432, tags: { a: [true] }, empty: '' });
+      await t.synced('db', from({ key: key('db'), optional: true }));
+      expect(await t.data('db')).toEqual({ 'tls.crt': 'é\n', port: '5432', tags: '{"a":[true]}', empty: '' });
+
+      await t.fails('absent', from({ key: key('absent') }), 'SourceNotFound');
+      await backend.put('db', { empty: '' });
+      await world.requeue({ id: key('db') });
+      await t.event('changed', 'db', 2);
+      expect(await t.data('db')).toEqual({ empty: '' });
+
+      for (const [answer, reason] of [
+        [backend.denial, 'Denied'],
+        [OUTAGE, 'BackendUnavailable'],
+      ]) {
+        front.intercept = () => answer;
+        await t.requeue('db');
+        expect(readyOf(await t.reports('db', reason)).message).not.toContain(BACKEND_TEXT);
+        expect(await t.data('db')).toEqual({ empty: '' });
+      }
+
+      await backend.remove('db');
+      front.intercept = () => undefined;
+      await t.requeue('db');
+      await t.reports('db', 'Synced');
+      expect(await t.data('db')).toEqual({});
+    },
+  );
+
+  test.for(LISTING_KINDS)(
+    '%s gives all that is under a keyPrefix, or nothing',
+    async (kind, { t, world, onTestFinished }) => {
+      const backend = await BACKENDS[kind](t, onTestFinished);
+      const { front, key, nameOf } = backend;
+      await install(t, backend);
+      for (const name of ['app/a', 'app/data/b', 'app/gone', 'apple/c']) await backend.put(name, { v: name });
+      await backend.remove('app/gone');
+
+      const { ids } = await t.synced('plain', from({ keyPrefix: key('app') }));
+      const entryOf = (name) => [nameOf(name).replaceAll('/', '_'), `{"v":"${name}"}`];
+      expect(await t.data('plain')).toEqual(Object.fromEntries(['app/a', 'app/data/b'].map(entryOf)));
+      expect(ids).toBeUndefined();
+      await t.fails('none', from({ keyPrefix: key('none') }), 'SourceNotFound');
+
+      const rename = [{ from: `^${nameOf('app/')}(.*)$`, to: '$1' }];
+      await t.synced('app', from({ keyPrefix: key('app/'), rename, optional: true }));
+      await backend.put('app/new', { v: '1' });
+      await world.requeue({ id: key('app/new') });
+      await t.holds('app', 'new', '{"v":"1"}');
+
+      await backend.remove('app/a');
+      front.intercept = ({ url, body }) => ((url + body).includes('app/new') ? backend.denial : undefined);
+      await t.requeue('app');
+      await t.reports('app', 'Denied');
+      expect(Object.keys(await t.data('app'))).toEqual(['a', 'data_b', 'new']);
+      front.intercept = () => undefined;
+      await t.requeue('app');
+      await until('the deleted key has gone', async () => !(await t.data('app')).a);
+    },
+  );
+
+  test.for(LISTING_KINDS)(
+    '%s reads nothing under a keyPrefix that allow does not cover',
+    async (kind, { t, onTestFinished }) => {
+      const backend = await BACKENDS[kind](t, onTestFinished);
+      const { front, key } = backend;
+      for (const name of ['app/open/a', 'app/hidden', 'other/a']) await backend.put(name, { v: '1' });
+      await install(t, backend, [key('app/open/*')]);
+      const under = (name) => ({ sources: [{ clusterBackend: t.namespace, keyPrefix: key(name) }] });
+
+      await t.fails('other', under('other'), 'Forbidden');
+      expect(front.requests).toEqual([]);
+      expect(await t.fails('wide', under('app'), 'Forbidden')).not.toContain('hidden');
+      await t.synced('open', under('app/open'));
+      expect(JSON.stringify(front.requests)).not.toContain('hidden');
+    },
+  );
+
+  test('a keyPrefix takes both spellings of KV version 2', async ({ t, world, onTestFinished }) => {
+    const backend = await BACKENDS['Vault KV v2'](t, onTestFinished);
+    await install(t, backend);
+    await backend.put('data/a', { v: '1' });
+    await t.synced('all', from({ keyPrefix: backend.key('data/') }));
+    await backend.put('b', { v: '2' });
+    await world.requeue({ id: backend.key('b') });
+    await t.holds('all', 'b', '{"v":"2"}');
+    expect(Object.keys(await t.data('all'))).toEqual(['b', 'data_a']);
+  });
+
+  test('a driver has no keyPrefix', async ({ t }) => {
+    const message = await t.fails('all', { sources: [{ backend: 'driver', keyPrefix: 'a' }] }, 'InvalidData');
+    expect(message).toMatch(/cannot list/);
+  });
+});
