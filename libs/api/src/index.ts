@@ -14,6 +14,7 @@ export * from './rules/grants.ts';
 export * from './rules/inputs.ts';
 export * from './rules/interval.ts';
 export * from './rules/overdue.ts';
+export * from './rules/prefixes.ts';
 export * from './rules/ring.ts';
 export * from './rules/secret-facts.ts';
 export * from './text/base64.ts';
