@@ -56,7 +56,7 @@ export function chainThrough(subject: SecretSync, all: readonly SecretSync[], no
 function originsOf(sync: SecretSync, isWritten: (secret: ObjectRef) => boolean): string[] {
   return sync.spec.sources.flatMap((source) => {
     const [backend, secret] = [backendOf(sync, source), secretOf(sync, source)];
-    if (backend) return `${describeBackend(backend)}: ${source.key}`;
+    if (backend) return `${describeBackend(backend)}: ${source.key ?? `${source.keyPrefix}*`}`;
     return secret && !isWritten(secret) ? `Secret ${keyOf(secret)}` : [];
   });
 }

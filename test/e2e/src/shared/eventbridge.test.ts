@@ -1,0 +1,28 @@
+import { expect } from 'vitest';
+import { sharedTest as test } from '../harness/fixtures.ts';
+import { startFront } from '../harness/front.ts';
+import { labelUpdated, startGateway } from '../harness/gateway.ts';
+import { fromAws, NEVER } from '../harness/tenant.ts';
+
+test('an AWS user can turn polling off', async ({ t, world, onTestFinished }) => {
+  const { url, call } = await world.aws();
+  const [front, post] = await Promise.all([
+    startFront(url, onTestFinished),
+    startGateway(world, onTestFinished),
+  ]);
+  await t.useAws('SecretsManager', { endpoint: front.url });
+  const Name = `${t.namespace}/db`;
+  const { ARN } = await call('secretsmanager.CreateSecret', { Name, SecretString: '{"password": "first"}' });
+  expect((await t.synced('db', { ...fromAws(ARN), ...NEVER })).nextSync).toBeUndefined();
+
+  await call('secretsmanager.PutSecretValue', { SecretId: Name, SecretString: '{"password": "second"}' });
+  expect((await post('/v1/webhooks/aws', labelUpdated(Name))).status).toBe(202);
+  await t.holds('db', 'password', 'second');
+  await t.settled();
+  expect(front.calls('GetSecretValue')).toHaveLength(2);
+
+  await t.synced('all', { sources: [{ backend: 'aws', keyPrefix: `${t.namespace}/` }], ...NEVER });
+  await call('secretsmanager.CreateSecret', { Name: `${t.namespace}/new`, SecretString: 'third' });
+  await post('/v1/webhooks/aws', labelUpdated(`${t.namespace}/new`));
+  await t.holds('all', `${t.namespace}_new`, 'third');
+});
