@@ -68,7 +68,7 @@ function subjectFor({ namespace = '' }: EventOptions): string {
 }
 
 function eventIn(message: JsMsg): FreshetEvent | undefined {
-  const event = bodyOf(message) as Partial<FreshetEvent> | undefined;
+  const event: Partial<FreshetEvent> | undefined = bodyOf(message);
   const isEvent = typeof event?.type === 'string' && typeof event.data === 'object' && event.data !== null;
   return isEvent && Date.parse(event.time ?? '') ? (event as FreshetEvent) : undefined;
 }

@@ -4,13 +4,16 @@ import { expect, test } from 'vitest';
 
 const { version } = JSON.parse(readFileSync(new URL('../../../package.json', import.meta.url), 'utf8'));
 const files = [
-  ...Object.entries(messageSchemas()).map(([name, schema]) => [`${name}.schema.json`, schema]),
-  ['asyncapi.json', asyncApiDocument(version)],
+  ...Object.entries(messageSchemas()).map(([name, schema]) => ({
+    name: `${name}.schema.json`,
+    document: schema,
+  })),
+  { name: 'asyncapi.json', document: asyncApiDocument(version) },
 ];
 
 test.for(files)(
-  'docs/schemas/%s says what the source says; `npm run docs` rewrites it',
-  async ([name, document]) => {
+  '$name in docs/schemas says what the source says; `npm run docs` rewrites it',
+  async ({ name, document }) => {
     await expect(`${JSON.stringify(document, null, 2)}\n`).toMatchFileSnapshot(
       `../../../docs/schemas/${name}`,
     );

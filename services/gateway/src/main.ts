@@ -20,10 +20,11 @@ export async function start(service: Service, values: SettingValues<typeof setti
     );
   }
 
-  let joined: { bus: Bus; client: Freshet } | undefined;
+  // The routes answer 503 while the service still waits for NATS.
+  let client: () => Freshet | undefined = () => undefined;
   const app = createApp({
     callers: grants.map((grant) => new Caller(grant, values.gatewayRate)),
-    client: () => (joined?.bus.connected && !service.stopping.aborted ? joined.client : undefined),
+    client: () => client(),
     log: service.log,
     answers: new Counter({
       name: 'freshet_gateway_requests_total',
@@ -43,5 +44,6 @@ export async function start(service: Service, values: SettingValues<typeof setti
         .ensureStreams()
         .catch((error: unknown) => service.log.warn({ error }, 'cannot check the streams')),
   );
-  joined = { bus, client: new Freshet(bus.connection) };
+  const freshet = new Freshet(bus.connection);
+  client = () => (bus.connected && !service.stopping.aborted ? freshet : undefined);
 }

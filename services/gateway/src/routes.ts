@@ -126,7 +126,7 @@ function refusalFor(error: FastifyError, request: FastifyRequest): Refusal {
   if (error instanceof Refusal) return error;
   if (error instanceof InvalidRequestError) return new Refusal(400, error.message);
   if (error instanceof NotStoredError) return new Refusal(503, error.message, RETRY_SOON);
-  const { statusCode = 500 } = error as FastifyError;
+  const { statusCode = 500 } = error;
   if (statusCode === 413)
     return new Refusal(
       413,
