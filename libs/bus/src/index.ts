@@ -6,4 +6,5 @@ export * from './locks.ts';
 export * from './schedule.ts';
 export { type Queue, QUEUES, STREAMS } from './topology.ts';
 export * from './timed.ts';
+export * from './waking.ts';
 export { decodeWork, type Lane, LANES, publishWork, type Work, workQueue } from './work.ts';

@@ -4,4 +4,4 @@ export { InvalidRequestError, NotStoredError } from './errors.ts';
 export type { EventOptions, EventStream } from './events.ts';
 export type * from './messages.ts';
 export type { Receipt, RequeueOptions } from './requeue.ts';
-export type { ObjectResult, Progress, WaitResult } from './wait.ts';
+export { type ObjectResult, type Progress, succeeded, type WaitResult } from './wait.ts';

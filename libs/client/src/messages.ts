@@ -67,7 +67,7 @@ export interface CloudEvent<What extends string, Data> {
 }
 
 export type ObjectEvent = CloudEvent<
-  'changed' | 'unchanged' | 'failed' | 'skipped' | 'expired' | 'deleted',
+  'changed' | 'unchanged' | 'failed' | 'skipped' | 'expired' | 'deleted' | 'woken',
   ObjectEventData
 >;
 

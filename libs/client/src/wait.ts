@@ -3,7 +3,7 @@ import type { Receipt } from './requeue.ts';
 
 export interface ObjectResult extends ObjectEventData {
   /** `skipped`: it is suspended, or was deleted. */
-  result: 'changed' | 'unchanged' | 'failed' | 'skipped';
+  result: 'changed' | 'unchanged' | 'failed' | 'skipped' | 'woken';
 }
 
 export interface WaitResult {
@@ -17,6 +17,10 @@ export interface WaitResult {
   objects: ObjectResult[];
   /** The matches that have not answered yet. */
   pending: { kind: string; namespace: string; name: string }[];
+}
+
+export function succeeded({ result, reason }: ObjectResult): boolean {
+  return reason === 'Synced' || result === 'woken';
 }
 
 export type Progress = (result: ObjectResult, done: number, count: number) => void;
@@ -96,7 +100,7 @@ export class Wait {
     if (this.#rejection !== undefined) return 'rejected';
     if (!this.isOver) return 'timeout';
     if (objects.length === 0) return 'unmatched';
-    return objects.every(({ reason }) => reason === 'Synced') ? 'synced' : 'failed';
+    return objects.every(succeeded) ? 'synced' : 'failed';
   }
 }
 

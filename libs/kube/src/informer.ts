@@ -14,7 +14,8 @@ export interface InformerOptions<T extends KubeObject, Kept> extends Collection<
   /** Called after the cache has changed. `now` is undefined for a deletion. */
   onChange(key: string, now: Kept | undefined, before: Kept | undefined): void;
   onList?(): void;
-  onFailure?(): void;
+  onWatching?(): void;
+  onFailure?(error: unknown): void;
   watchSeconds?: number;
 }
 
@@ -71,7 +72,7 @@ export class Informer<T extends KubeObject, Kept> {
   #recoverFrom(error: unknown): number {
     const { plural } = this.options.resource;
     this.#watching = false;
-    this.options.onFailure?.();
+    this.options.onFailure?.(error);
     const remedy = remedyFor(error);
     this.log[hasCode(error, 410) ? 'info' : 'warn']({ error, resource: plural, remedy }, 'replacing a watch');
 
@@ -96,7 +97,10 @@ export class Informer<T extends KubeObject, Kept> {
 
   async #watch(resourceVersion: string, signal: AbortSignal): Promise<void> {
     const seconds = this.options.watchSeconds ?? WATCH_SECONDS;
-    const onOpen = (): void => void (this.#watching = true);
+    const onOpen = (): void => {
+      this.#watching = true;
+      this.options.onWatching?.();
+    };
     for await (const { type, object } of watch(this.kube, this.options, {
       resourceVersion,
       seconds,

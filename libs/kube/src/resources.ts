@@ -1,4 +1,11 @@
-import { API_VERSION, type Backend, type KubeObject, type Secret, type SecretSync } from '@freshet/api';
+import {
+  API_VERSION,
+  type Backend,
+  type KubeObject,
+  type RequeueRule,
+  type Secret,
+  type SecretSync,
+} from '@freshet/api';
 
 /** A kind of object as the API server routes it, and the type of its objects. */
 export interface Resource<T extends KubeObject = KubeObject> {
@@ -30,15 +37,20 @@ export const CLUSTER_SECRET_BACKENDS: Resource<Backend> = {
   plural: 'clustersecretbackends',
 };
 
+export const REQUEUE_RULES: Resource<RequeueRule> = { apiVersion: API_VERSION, plural: 'requeuerules' };
+
+export function apiRootOf(apiVersion: string): string {
+  return apiVersion === 'v1' ? '/api/v1' : `/apis/${apiVersion}`;
+}
+
 export interface Location {
   namespace?: string;
   name?: string;
 }
 
 export function pathOf({ apiVersion, plural }: Resource, { namespace, name }: Location = {}): string {
-  const root = apiVersion === 'v1' ? '/api/v1' : `/apis/${apiVersion}`;
   const scope = namespace ? `/namespaces/${segment(namespace)}` : '';
-  return `${root}${scope}/${plural}${name === undefined ? '' : `/${segment(name)}`}`;
+  return `${apiRootOf(apiVersion)}${scope}/${plural}${name === undefined ? '' : `/${segment(name)}`}`;
 }
 
 // Encoding leaves these three as they are, and each would address something other than an object.

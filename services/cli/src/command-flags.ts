@@ -45,6 +45,11 @@ export function addRequeue(program: Command): void {
     .option('--backend <name>', 'target: all that read from this SecretBackend', onlyOnce)
     .option('--cluster-backend <name>', 'target: all that read from this ClusterSecretBackend', onlyOnce);
   withNamespace(command, "the kubeconfig's, but all namespaces for --id and --cluster-backend")
+    .option(
+      '--kind <kind>',
+      'only objects of this kind; for the name of a cluster-scoped one, add -A',
+      onlyOnce,
+    )
     .option('--at <time>', 'not before this RFC 3339 time, such as 2027-01-05T03:00:00Z')
     .addOption(
       new Option('--in <duration>', 'not before this much time has passed, such as 10s or 2h').conflicts(

@@ -67,8 +67,8 @@ test('docs/fields.md says what the schemas say; `npm run docs` rewrites it', asy
     '# Fields and settings',
     '<!-- Generated from the schemas by `npm run docs`. -->',
     'Every field, as `kubectl explain` and `--help` also give it. [Resources](resources.md) and [messages](messages.md) explain how they work together.',
-    ...RESOURCES.map(({ kind, schema, scope }) =>
-      section(kind, schema, scope === 'Cluster' ? backendRows : []),
+    ...RESOURCES.map(({ kind, schema }) =>
+      section(kind, schema, kind === 'ClusterSecretBackend' ? backendRows : []),
     ),
     section('Requeue request', requeueRequest),
     section('Data of an event about an object', objectEventData),

@@ -8,6 +8,7 @@ import { Reconciler } from './reconciler.ts';
 import { Reporter } from './reporter.ts';
 import type { settings } from './settings.ts';
 import { Providers } from './sources/providers.ts';
+import { consumeWakes } from './waking/consumers.ts';
 
 export async function start(service: Service, values: SettingValues<typeof settings>): Promise<void> {
   const kube = KubeClient.fromKubeconfig(values.kubeconfig);
@@ -21,6 +22,7 @@ export async function start(service: Service, values: SettingValues<typeof setti
     reporter: new Reporter(bus, kube, service.log, metrics),
   });
 
+  consumeWakes(service, bus, kube);
   consumeLanes(service, bus, {
     concurrency: values.concurrency,
     able: followApiServer(service, kube),

@@ -21,6 +21,7 @@ import {
   type InformerOptions,
   type KubeClient,
   NAMESPACES,
+  REQUEUE_RULES,
   SECRET_BACKENDS,
   SECRET_SYNCS,
   SECRETS,
@@ -29,6 +30,7 @@ import type { Logger } from '@freshet/runtime';
 import { Catalog } from './catalog.ts';
 import type { Metrics } from './metrics.ts';
 import { MultiIndex } from './multi-index.ts';
+import { Rules } from './rules/rules.ts';
 import { slimBackend, slimSync } from './slim.ts';
 
 export interface CacheListener {
@@ -45,6 +47,7 @@ export interface CacheListener {
 export class Caches implements Surroundings {
   listener: CacheListener | undefined;
   readonly catalog = new Catalog((sync) => this.#mayWrite(sync));
+  readonly rules: Rules;
   readonly #backendsByCredential = new MultiIndex<Backend>((backend) =>
     credentialSecretsOf(backend).map(keyOf),
   );
@@ -59,6 +62,12 @@ export class Caches implements Surroundings {
     private readonly log: Logger,
     private readonly metrics: Metrics,
   ) {
+    this.rules = new Rules(kube, log);
+    this.#inform({
+      resource: REQUEUE_RULES,
+      keep: (rule) => rule,
+      onChange: (name, now) => this.rules.onRule(name, now),
+    });
     this.#inform({
       resource: SECRET_SYNCS,
       keep: slimSync,
@@ -125,6 +134,7 @@ export class Caches implements Surroundings {
   }
 
   #onSecret(secret: ObjectRef, now: SecretFacts | undefined, before: SecretFacts | undefined): void {
+    this.rules.onSecret(now, before);
     const { catalog } = this;
     const backends = this.#backendsByCredential.find(keyOf(secret));
     const users = backends.flatMap(({ metadata }) => catalog.usersOf(metadata));

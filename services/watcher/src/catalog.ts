@@ -98,7 +98,3 @@ export class Catalog {
     return clusterBackend === undefined ? [] : this.usersOf({ name: clusterBackend });
   }
 }
-
-export function concernsSecretSyncs({ kind = 'SecretSync' }: RequeueTarget): boolean {
-  return /^secretsyncs?$/i.test(kind);
-}

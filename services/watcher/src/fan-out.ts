@@ -1,4 +1,11 @@
-import { bookkeepingOf, dueRequest, type ObjectRef, requeueTarget, type SecretSync } from '@freshet/api';
+import {
+  bookkeepingOf,
+  dueRequest,
+  type ObjectRef,
+  type RequeueRule,
+  requeueTarget,
+  type SecretSync,
+} from '@freshet/api';
 import {
   type Bus,
   decode,
@@ -6,6 +13,7 @@ import {
   type Disposition,
   type FiredRequest,
   lastFiredRequests,
+  publishWake,
   publishWork,
   seqInMessageId,
 } from '@freshet/bus';
@@ -17,6 +25,7 @@ import { findMatches, type Match } from './matcher.ts';
 import type { Metrics } from './metrics.ts';
 import type { Outbox } from './outbox.ts';
 import { RecentRequests, REMEMBER_AT_MOST, REMEMBER_MS } from './recent-requests.ts';
+import type { Rules } from './rules/rules.ts';
 
 const BATCH_SIZE = 128;
 /** With the longest names, that is still well under the 1 MB that a NATS message may have. */
@@ -28,6 +37,18 @@ function inGroupsOf<T>(size: number, items: readonly T[]): T[][] {
   );
 }
 
+type Ticket = ObjectRef & { kind: string; ticket: number };
+
+async function inBatches(
+  matches: readonly Match[],
+  publish: (match: Match) => Promise<Ticket>,
+): Promise<Ticket[]> {
+  const tickets: Ticket[] = [];
+  for (const batch of inGroupsOf(BATCH_SIZE, matches))
+    tickets.push(...(await Promise.all(batch.map(publish))));
+  return tickets;
+}
+
 /** Turns each request on freshet.due into work for the objects that it matches. */
 export class FanOut {
   readonly #recent = new RecentRequests();
@@ -37,6 +58,7 @@ export class FanOut {
     private readonly bus: Bus,
     private readonly kube: KubeClient,
     private readonly catalog: Catalog,
+    private readonly rules: Rules,
     private readonly outbox: Outbox,
     private readonly log: Logger,
     private readonly metrics: Metrics,
@@ -55,16 +77,18 @@ export class FanOut {
     const fired = { id, time, request };
     this.#recent.add(fired);
     const matches = await findMatches(this.kube, this.catalog, request);
-    const objects = [];
-    for (const batch of inGroupsOf(BATCH_SIZE, matches)) {
-      objects.push(...(await Promise.all(batch.map((match) => this.#request(match, fired)))));
+    const objects = await inBatches(matches, (match) => this.#request(match, fired));
+    for (const watch of this.rules.watches) {
+      objects.push(
+        ...(await inBatches(await watch.match(request), (match) => this.#wake(watch.rule, match, fired))),
+      );
     }
 
     const { requestId } = request;
     const about = {
       requestId,
       ...requeueTarget.parse(request),
-      count: matches.length,
+      count: objects.length,
       seq: seqInMessageId(publishedAs),
     };
     const [first = [], ...others] = inGroupsOf(OBJECTS_IN_AN_EVENT, objects);
@@ -98,11 +122,19 @@ export class FanOut {
     }
   }
 
+  async #wake(
+    { metadata, spec }: RequeueRule,
+    { namespace, name, uid }: Match,
+    { id, request }: FiredRequest,
+  ): Promise<Ticket> {
+    const notBefore = Date.parse(request.at ?? '') || undefined;
+    const wake = { rule: metadata.name, namespace: namespace || undefined, name, uid, notBefore };
+    const ticket = await publishWake(this.bus, wake, `${id}-${metadata.uid}-${uid}`);
+    return { kind: spec.resource.kind, namespace, name, ticket };
+  }
+
   // With this id, a request that is delivered twice makes no second piece of work.
-  async #request(
-    object: Match,
-    { id, time, request }: FiredRequest,
-  ): Promise<ObjectRef & { kind: string; ticket: number }> {
+  async #request(object: Match, { id, time, request }: FiredRequest): Promise<Ticket> {
     const notBefore = Date.parse(request.at ?? '') || undefined;
     const burst = this.#bursts.count(object.uid, time) || undefined;
     const ticket = await publishWork(

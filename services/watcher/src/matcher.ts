@@ -1,6 +1,6 @@
-import type { KubeObject, ObjectRef, RequeueTarget } from '@freshet/api';
-import { hasCode, type KubeClient, list, SECRET_SYNCS } from '@freshet/kube';
-import { type Catalog, concernsSecretSyncs } from './catalog.ts';
+import { concernsSecretSyncs, type KubeObject, type ObjectRef, type RequeueTarget } from '@freshet/api';
+import { hasCode, type KubeClient, list, type Resource, SECRET_SYNCS } from '@freshet/kube';
+import type { Catalog } from './catalog.ts';
 
 export type Match = ObjectRef & { uid: string };
 
@@ -16,10 +16,18 @@ export async function findMatches(
   if (!concernsSecretSyncs(target)) return [];
   const { namespace, selector } = target;
   if (selector === undefined) return catalog.match(target).map(({ metadata }) => metadata);
+  return listBySelector(kube, SECRET_SYNCS, namespace, selector);
+}
 
+export async function listBySelector(
+  kube: KubeClient,
+  resource: Resource,
+  namespace: string | undefined,
+  selector: string,
+): Promise<Match[]> {
   const matches: Match[] = [];
   const collection = {
-    resource: SECRET_SYNCS,
+    resource,
     namespace,
     labelSelector: selector.replace(/\s+/g, ' '),
     metadataOnly: true,

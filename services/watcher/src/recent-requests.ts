@@ -1,6 +1,5 @@
-import { bookkeepingOf, MINUTE, type SecretSync } from '@freshet/api';
+import { bookkeepingOf, concernsSecretSyncs, MINUTE, type SecretSync } from '@freshet/api';
 import type { FiredRequest } from '@freshet/bus';
-import { concernsSecretSyncs } from './catalog.ts';
 
 /** Longer than any sync can take. */
 export const REMEMBER_MS = 5 * MINUTE;

@@ -9,6 +9,7 @@ import { Dispatcher } from './dispatcher.ts';
 import { FanOut } from './fan-out.ts';
 import type { Metrics } from './metrics.ts';
 import { Outbox } from './outbox.ts';
+import { Alarms } from './rules/alarms.ts';
 
 const SWEEP_EVERY_MS = 5 * SECOND;
 const REQUESTS_AT_ONCE = 32;
@@ -31,7 +32,8 @@ export function beginTerm({ bus, kube, caches, log, metrics }: TermContext): () 
   const outbox = new Outbox(log, term.signal);
   const dispatcher = new Dispatcher(bus, caches, outbox, metrics);
   const announcer = new Announcer(bus, caches.catalog, outbox);
-  const fanOut = new FanOut(bus, kube, caches.catalog, outbox, log, metrics);
+  const fanOut = new FanOut(bus, kube, caches.catalog, caches.rules, outbox, log, metrics);
+  const alarms = new Alarms(bus, caches.rules, outbox);
 
   caches.listener = {
     onSync(key, now, before) {
@@ -43,10 +45,15 @@ export function beginTerm({ bus, kube, caches, log, metrics }: TermContext): () 
     onAffected: (syncs) => dispatcher.onAffected(syncs),
     onSyncsListed: () => announcer.announceAll(),
   };
+  caches.rules.listener = alarms;
+  const sweep = (): void => {
+    dispatcher.sweep();
+    alarms.sweep();
+  };
   const stopListening = bus.onReconnect(() => announcer.announceAll());
-  const sweeps = setInterval(() => dispatcher.sweep(), SWEEP_EVERY_MS);
+  const sweeps = setInterval(sweep, SWEEP_EVERY_MS);
 
-  dispatcher.sweep();
+  sweep();
   fanOut.recall();
   announcer.announceAll();
   const requests = new Consumer(bus, log, {
@@ -58,6 +65,7 @@ export function beginTerm({ bus, kube, caches, log, metrics }: TermContext): () 
   return async () => {
     await requests.stop();
     caches.listener = undefined;
+    caches.rules.listener = undefined;
     stopListening();
     clearInterval(sweeps);
     term.abort();

@@ -7,7 +7,10 @@ import { DUE_SUBJECT, EVENTS_SUBJECT, REQUEUE_SUBJECT } from './subjects.ts';
 
 const ONE_TARGET = {
   oneOf: TARGETS.map((target) => ({ required: [target] })),
-  dependencies: { name: ['namespace'], backend: ['namespace'] },
+  dependencies: {
+    name: { anyOf: [{ required: ['namespace'] }, { required: ['kind'] }] },
+    backend: ['namespace'],
+  },
 };
 
 function cloudEvent(types: readonly string[], data: z.ZodType): z.ZodType {

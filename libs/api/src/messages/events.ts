@@ -19,7 +19,7 @@ export type Trigger = (typeof TRIGGERS)[number];
 
 export const objectEventData = z.object({
   kind: z.string().describe('The kind of the object.'),
-  namespace: z.string().describe('Its namespace.'),
+  namespace: z.string().describe('Its namespace. Empty for a cluster-scoped object.'),
   name: z.string().describe('Its name.'),
   trigger: z.enum(TRIGGERS).optional().describe('Why it was synced.'),
   changedKeys: z.array(z.string()).optional().describe('The keys that were added, changed or removed.'),
@@ -43,7 +43,7 @@ export const matchedEventData = z.object({
     .array(
       z.object({
         kind: z.string().describe('The kind of the object.'),
-        namespace: z.string().describe('Its namespace.'),
+        namespace: z.string().describe('Its namespace. Empty for a cluster-scoped object.'),
         name: z.string().describe('Its name.'),
         ticket: z
           .int()
@@ -58,7 +58,15 @@ export const rejectedEventData = z.object({
   message: z.string().describe('What is wrong with it, and how to put that right.'),
 });
 
-export const OBJECT_EVENTS = ['changed', 'unchanged', 'failed', 'skipped', 'expired', 'deleted'] as const;
+export const OBJECT_EVENTS = [
+  'changed',
+  'unchanged',
+  'failed',
+  'skipped',
+  'expired',
+  'deleted',
+  'woken',
+] as const;
 
 export type ObjectEventData = z.infer<typeof objectEventData>;
 

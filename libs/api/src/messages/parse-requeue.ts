@@ -63,11 +63,16 @@ function checkRequeue(request: RequeueRequest, now: number): Parsed<RequeueReque
   return accept({ ...request, at: at.value > 0 ? formatTime(at.value) : undefined });
 }
 
+export function concernsSecretSyncs({ kind = 'SecretSync' }: RequeueRequest): boolean {
+  return /^secretsyncs?$/i.test(kind);
+}
+
 function problemWithTarget(request: RequeueRequest): string | undefined {
   const [target, ...others] = TARGETS.filter((field) => request[field] !== undefined);
   if (!target) return `no target, or an empty one; give one of ${TARGETS.join(', ')}`;
   if (others.length > 0) return `several targets (${[target, ...others].join(', ')}); give exactly one`;
-  if ((target === 'name' || target === 'backend') && !request.namespace) {
+  const mayBeClusterScoped = target === 'name' && !concernsSecretSyncs(request);
+  if ((target === 'name' || target === 'backend') && !mayBeClusterScoped && !request.namespace) {
     return `${target} needs a namespace; add "namespace"`;
   }
   for (const [field, { pattern, maxLength }] of Object.entries(NAMES)) {

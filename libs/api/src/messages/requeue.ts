@@ -3,7 +3,9 @@ import { namespaceName, objectName } from '../resources/fields.ts';
 import { MAX_REQUEUE_DAYS } from './parse-requeue.ts';
 
 export const requeueTarget = z.object({
-  name: objectName.optional().describe('Target: the object of this name. Needs namespace.'),
+  name: objectName
+    .optional()
+    .describe('Target: the object of this name. Needs namespace, or a kind that is cluster-scoped.'),
   id: z
     .string()
     .optional()

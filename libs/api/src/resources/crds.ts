@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { GROUP } from './objects.ts';
+import { requeueRuleSpec, requeueRuleStatus } from './requeue-rule.ts';
 import { clusterSecretBackendSpec, secretBackendSpec } from './secret-backend.ts';
 import { secretSyncSpec } from './secret-sync.ts';
 import { secretSyncStatus } from './status.ts';
@@ -64,6 +65,20 @@ export const RESOURCES: ResourceDefinition[] = [
       .object({ spec: clusterSecretBackendSpec })
       .describe('A place to read values from, for the namespaces that its allow rules name.'),
     columns: BACKEND_COLUMNS,
+  },
+  {
+    kind: 'RequeueRule',
+    scope: 'Cluster',
+    schema: z
+      .object({ spec: requeueRuleSpec, status: requeueRuleStatus.optional() })
+      .describe("Lets requests and changed Secrets wake another controller's objects."),
+    columns: [
+      { name: 'Kind', type: 'string', jsonPath: '.spec.resource.kind' },
+      { name: 'Ready', type: 'string', jsonPath: `${READY}.status` },
+      { name: 'Status', type: 'string', jsonPath: `${READY}.reason` },
+      AGE,
+      { name: 'Message', type: 'string', jsonPath: `${READY}.message`, priority: 1 },
+    ],
   },
 ];
 

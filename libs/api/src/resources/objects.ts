@@ -10,6 +10,7 @@ export const ANNOTATIONS = {
   allowWrite: `${GROUP}/allow-write`,
   expiresAt: `${GROUP}/expires-at`,
   restartedFor: `${GROUP}/restarted-for`,
+  wokenFor: `${GROUP}/woken-for`,
   revision: `${GROUP}/revision`,
   sourcesSeal: `${GROUP}/sources-seal`,
 } as const;

@@ -19,17 +19,27 @@ export type FailureReason = (typeof FAILURE_REASONS)[number];
 export type Reason = 'Synced' | 'Suspended' | 'Expired' | FailureReason;
 
 const condition = z.object({
-  type: z
-    .string()
-    .describe('Ready; Expired, where an expiry is known; or Restarted, after a restart was due.'),
+  type: z.string(),
   status: z.enum(['True', 'False', 'Unknown']).describe('Whether the condition holds.'),
-  reason: z
-    .string()
-    .describe(`A stable word. For Ready: Synced, Suspended, Expired, ${FAILURE_REASONS.join(', ')}.`),
+  reason: z.string(),
   message: z.string().describe('What happened, and what to do about it.'),
   observedGeneration: z.int().optional().describe('The generation that this condition is about.'),
   lastTransitionTime: timestamp.optional().describe('When the status of this condition last changed.'),
 });
+
+/** Takes the descriptions of a kind's own types and reasons. */
+export function conditionList(types: string, reasons: string): z.ZodOptional<z.ZodArray<typeof condition>> {
+  return z
+    .array(condition.extend({ type: z.string().describe(types), reason: z.string().describe(reasons) }))
+    .meta({ 'x-kubernetes-list-type': 'map', 'x-kubernetes-list-map-keys': ['type'] })
+    .optional();
+}
+
+export const internalField = z
+  .object({})
+  .meta({ 'x-kubernetes-preserve-unknown-fields': true })
+  .optional()
+  .describe("Freshet's own bookkeeping. Its shape may change in any release.");
 
 export const secretSyncStatus = z
   .object({
@@ -47,16 +57,11 @@ export const secretSyncStatus = z
       .string()
       .optional()
       .describe('The last freshet.dev/requeue annotation that was acted on.'),
-    conditions: z
-      .array(condition)
-      .meta({ 'x-kubernetes-list-type': 'map', 'x-kubernetes-list-map-keys': ['type'] })
-      .optional()
-      .describe('The result of the last sync.'),
-    internal: z
-      .object({})
-      .meta({ 'x-kubernetes-preserve-unknown-fields': true })
-      .optional()
-      .describe("Freshet's own bookkeeping. Its shape may change in any release."),
+    conditions: conditionList(
+      'Ready; Expired, where an expiry is known; or Restarted, after a restart was due.',
+      `A stable word. For Ready: Synced, Suspended, Expired, ${FAILURE_REASONS.join(', ')}.`,
+    ).describe('The result of the last sync.'),
+    internal: internalField,
   })
   .describe('What Freshet last did, and when it will read next.');
 

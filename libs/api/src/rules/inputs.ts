@@ -55,7 +55,7 @@ export function inputVersions(sync: SecretSync, around: Surroundings): InputVers
     secrets: abbreviate(secretVersions),
     credentials: abbreviate(credentials.map((ref) => around.secretFacts(ref)?.resourceVersion)),
     target: targetVersion(sync, target),
-    obstacle: abbreviate(target ? [target.allowWrite, target.controllerUid, target.claims] : []),
+    obstacle: abbreviate(target ? [target.allowWrite, target.controller?.uid, target.claims] : []),
     ring: around.ring(sync),
   };
 }
@@ -64,7 +64,7 @@ export function inputVersions(sync: SecretSync, around: Surroundings): InputVers
 export function targetVersion(sync: SecretSync, target: SecretFacts | undefined): string {
   if (!target) return '';
   const holding = target.holdings?.[fieldManagerOf(sync.metadata.name)];
-  const standing = isMerging(sync) ? consents(target.allowWrite, sync.metadata.name) : target.controllerUid;
+  const standing = isMerging(sync) ? consents(target.allowWrite, sync.metadata.name) : target.controller?.uid;
   return abbreviate([target.uid, standing, holding]);
 }
 

@@ -1,4 +1,5 @@
 import { ANNOTATIONS, type ObjectMeta } from '../resources/objects.ts';
+import { groupKindName } from '../resources/requeue-rule.ts';
 import { freshetManagersOf, namesIn, ownedFields } from './field-ownership.ts';
 
 /**
@@ -12,7 +13,8 @@ export interface SecretFacts {
   allowWrite?: string;
   /** The revisions of all who write it. */
   revision?: string;
-  controllerUid?: string;
+  /** The namespace is the Secret's. */
+  controller?: { uid: string; key: string; namespace?: string };
   /** How many claims there are on its keys, and how many finalizers. */
   claims: number;
   /** For each of Freshet's field managers, a token that changes when it writes, or loses a field. */
@@ -23,13 +25,14 @@ export function secretFacts(metadata: ObjectMeta): SecretFacts {
   const holdings = freshetManagersOf(metadata).map(
     (manager) => [manager, holdingOf(metadata, manager)] as const,
   );
+  const owner = metadata.ownerReferences?.find(({ controller }) => controller);
   return {
     uid: metadata.uid,
     resourceVersion: metadata.resourceVersion,
     allowNamespaces: metadata.annotations?.[ANNOTATIONS.allowNamespaces],
     allowWrite: metadata.annotations?.[ANNOTATIONS.allowWrite],
     revision: revisionsIn(metadata, Object.keys(metadata.annotations ?? {})) || undefined,
-    controllerUid: metadata.ownerReferences?.find(({ controller }) => controller)?.uid,
+    controller: owner && { uid: owner.uid, key: groupKindName(owner), namespace: metadata.namespace },
     claims: (metadata.managedFields ?? []).reduce(
       (sum, { fieldsV1 }) => sum + namesIn(fieldsV1?.['f:data']).length,
       metadata.finalizers?.length ?? 0,

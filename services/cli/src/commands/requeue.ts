@@ -7,7 +7,7 @@ import {
   type RequeueRequest,
   SECOND,
 } from '@freshet/api';
-import type { Freshet, ObjectResult, WaitResult } from '@freshet/client';
+import { type Freshet, type ObjectResult, succeeded, type WaitResult } from '@freshet/client';
 import { connectClient } from '../connect.ts';
 import { describeTarget, EVENT_COLOURS } from '../output/event-line.ts';
 import { paint, print, printJson } from '../output/terminal.ts';
@@ -25,7 +25,7 @@ const EXIT_CODES: Record<WaitResult['outcome'], number> = {
   timeout: 4,
 };
 
-export interface RequeueFlags extends Omit<RequeueRequest, 'name' | 'kind'> {
+export interface RequeueFlags extends Omit<RequeueRequest, 'name'> {
   allNamespaces?: boolean;
   in?: string;
   wait?: boolean;
@@ -100,7 +100,7 @@ async function sendAndWait(
 
 function printProgress(object: ObjectResult, done: number, count: number): void {
   const { result, reason, message, changedKeys = [] } = object;
-  const detail = reason === 'Synced' ? changedKeys.join(',') : `${reason}: ${message}`;
+  const detail = succeeded(object) ? changedKeys.join(',') : `${reason}: ${message}`;
   const position = `[${String(done).padStart(String(count).length)}/${count}]`;
   print(
     `${position} ${paint(EVENT_COLOURS[result], result.padEnd(9))}  ${paint(undefined, `${keyOf(object)}  ${detail}`)}`.trimEnd(),
@@ -108,7 +108,7 @@ function printProgress(object: ObjectResult, done: number, count: number): void 
 }
 
 function conclusionOf({ outcome, message, count, objects, pending }: WaitResult): string {
-  const synced = `${objects.filter(({ reason }) => reason === 'Synced').length} of ${count} synced`;
+  const synced = `${objects.filter(succeeded).length} of ${count} synced`;
   switch (outcome) {
     case 'synced':
     case 'failed':
@@ -129,8 +129,8 @@ async function requestFrom(
   flags: RequeueFlags,
   kubeconfig: string,
 ): Promise<RequeueRequest> {
-  const { id, selector, backend, clusterBackend, reason, requestId } = flags;
-  if (flags.allNamespaces && (name || backend))
+  const { id, selector, backend, clusterBackend, kind, reason, requestId } = flags;
+  if (flags.allNamespaces && ((name && !kind) || backend))
     throw new UsageError('a name is looked for in one namespace; use -n, not -A');
   // An unset shell variable must not turn "later" into "now".
   if (flags.at === '') throw new UsageError('--at is empty; give a time, or leave it out');
@@ -149,6 +149,7 @@ async function requestFrom(
     backend,
     clusterBackend,
     namespace,
+    kind,
     at,
     reason,
     requestId,

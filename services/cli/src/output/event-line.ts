@@ -4,6 +4,7 @@ import { type Colour, paint } from './terminal.ts';
 
 export const EVENT_COLOURS: Record<string, Colour> = {
   changed: 'green',
+  woken: 'green',
   unchanged: 'dim',
   failed: 'red',
   expired: 'red',
@@ -41,8 +42,8 @@ function detailsOf({ data }: FreshetEvent): string {
 function objectDetails(data: ObjectEventData): string {
   const { trigger, changedKeys = [], nextSync, expiresAt, reason, message } = data;
   const parts = [
-    keyOf(data),
-    reason && reason !== 'Synced' && `${reason}: ${message}`,
+    data.kind === 'SecretSync' ? keyOf(data) : `${data.kind} ${keyOf(data)}`,
+    reason && reason !== 'Synced' && reason !== 'Woken' && `${reason}: ${message}`,
     changedKeys.length > 0 && `keys=${changedKeys.join(',')}`,
     trigger && `trigger=${trigger}`,
     nextSync && `next=${clockTime(nextSync)}`,

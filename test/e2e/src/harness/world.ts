@@ -23,7 +23,10 @@ export function runFreshet(args, env) {
   });
 }
 
-const resourceOf = ({ apiVersion, kind }) => ({ apiVersion, plural: `${kind.toLowerCase()}s` });
+export const resourceOf = ({ apiVersion, kind }) => ({
+  apiVersion,
+  plural: `${kind.toLowerCase().replace(/y$/, 'ie')}s`,
+});
 
 /** Real servers with the built command on top. */
 export class World {

@@ -2,7 +2,8 @@ import { conditionOf } from '@freshet/api';
 import { describe, expect } from 'vitest';
 import { sharedTest as test } from '../harness/fixtures.ts';
 import { fromDriver, fromSecret } from '../harness/tenant.ts';
-import { installRollouts, restartsOf, workload } from '../harness/workloads.ts';
+import { installKind } from '../harness/kinds.ts';
+import { restartsOf, workload } from '../harness/workloads.ts';
 import { iso } from '../harness/world.ts';
 
 describe.concurrent('restart', () => {
@@ -10,7 +11,7 @@ describe.concurrent('restart', () => {
     t,
     world,
   }) => {
-    await installRollouts(world);
+    await installKind(world, { apiVersion: 'argoproj.io/v1alpha1', kind: 'Rollout' });
     const restart = ['Deployment', 'StatefulSet', 'DaemonSet', 'Rollout'].map((kind) => ({
       kind,
       name: 'app',

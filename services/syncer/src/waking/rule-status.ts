@@ -1,0 +1,73 @@
+import { isDeepStrictEqual } from 'node:util';
+import {
+  formatTime,
+  inEffectSince,
+  readyOf,
+  type RequeueRule,
+  type RequeueRuleStatus,
+  type RuleReason,
+} from '@freshet/api';
+import type { RuleReport } from '@freshet/bus';
+import { discover, type KubeClient, REQUEUE_RULES, type ServedKind } from '@freshet/kube';
+
+/** Writes a rule's Ready condition, from the watcher's report and from the syncer's own rights. */
+export async function reportOnRule(kube: KubeClient, report: RuleReport): Promise<void> {
+  const rule = await kube.get(REQUEUE_RULES, { name: report.rule });
+  if (!rule || rule.metadata.generation !== report.generation) return;
+  const status = statusOf(rule, await verdictOn(kube, rule, report.reason));
+  if (!isDeepStrictEqual(status, rule.status)) await kube.replaceStatus(REQUEUE_RULES, rule, status);
+}
+
+interface Verdict {
+  reason: RuleReason;
+  message: string;
+}
+
+async function verdictOn(
+  kube: KubeClient,
+  { spec: { resource } }: RequeueRule,
+  watching: RuleReason,
+): Promise<Verdict> {
+  const kind = watching === 'KindNotFound' ? undefined : await discover(kube, resource);
+  const what = `${resource.kind} in ${resource.apiVersion}`;
+  if (!kind)
+    return {
+      reason: 'KindNotFound',
+      message: `The cluster serves no ${what}; install its CRD, or correct spec.resource`,
+    };
+
+  const missing = [
+    ...(watching === 'Forbidden' ? ['the watcher list and watch'] : []),
+    ...((await may(kube, 'get', kind)) && (await may(kube, 'patch', kind))
+      ? []
+      : ['the syncer get and patch']),
+  ];
+  if (missing.length === 0) return { reason: 'Watching', message: `Every ${what} can be woken` };
+  return {
+    reason: 'Forbidden',
+    message: `With a ClusterRole, let ${missing.join(', and ')} ${kind.plural} in ${resource.apiVersion}`,
+  };
+}
+
+async function may(kube: KubeClient, verb: string, { apiVersion, plural }: ServedKind): Promise<boolean> {
+  const group = apiVersion.includes('/') ? apiVersion.split('/')[0] : '';
+  const body = { spec: { resourceAttributes: { verb, group, resource: plural } } };
+  const review = await kube.call<{ status: { allowed: boolean } }>(
+    'POST',
+    '/apis/authorization.k8s.io/v1/selfsubjectaccessreviews',
+    { body },
+  );
+  return review.status.allowed;
+}
+
+function statusOf(rule: RequeueRule, verdict: Verdict): RequeueRuleStatus {
+  const observedGeneration = rule.metadata.generation;
+  const status = verdict.reason === 'Watching' ? 'True' : 'False';
+  const before = readyOf(rule.status);
+  const lastTransitionTime = before?.status === status ? before.lastTransitionTime : formatTime(Date.now());
+  return {
+    observedGeneration,
+    conditions: [{ type: 'Ready', status, ...verdict, observedGeneration, lastTransitionTime }],
+    internal: { since: inEffectSince(rule) },
+  };
+}

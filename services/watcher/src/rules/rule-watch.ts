@@ -1,0 +1,120 @@
+import {
+  groupKindName,
+  keyOf,
+  type KubeObject,
+  type RequeueRule,
+  type RequeueTarget,
+  type RuleReason,
+  SECOND,
+} from '@freshet/api';
+import { discover, hasCode, Informer, type KubeClient, type ServedKind } from '@freshet/kube';
+import { type Logger, sleep } from '@freshet/runtime';
+import { listBySelector, type Match } from '../matcher.ts';
+import { MultiIndex } from '../multi-index.ts';
+import { type Sleeper, sleeperOf } from './sleeper.ts';
+
+const LOOK_FOR_KIND_EVERY_MS = 2 * SECOND;
+const FIRST_LIST_PATIENCE_MS = 30 * SECOND;
+
+export interface RuleListener {
+  onSleeper(watch: RuleWatch, sleeper: Sleeper): void;
+  onReason(watch: RuleWatch): void;
+}
+
+/** The objects of one rule, for one generation of its spec. */
+export class RuleWatch {
+  readonly #byId = new MultiIndex<Sleeper>(({ ids }) => ids);
+  readonly #byReference = new MultiIndex<Sleeper>(({ references }) => references.map(groupKindName));
+  readonly #stopping = new AbortController();
+  readonly #began = performance.now();
+  #served: { kind: ServedKind; informer: Informer<KubeObject, Sleeper> } | undefined;
+  #reason: RuleReason | undefined;
+
+  constructor(
+    public rule: RequeueRule,
+    private readonly kube: KubeClient,
+    private readonly log: Logger,
+    private readonly listener: RuleListener,
+  ) {
+    void this.#run();
+  }
+
+  /** Undefined until it is known whether the kind can be watched. */
+  get reason(): RuleReason | undefined {
+    return this.#reason;
+  }
+
+  stop(): void {
+    this.#stopping.abort();
+  }
+
+  all(): Sleeper[] {
+    return [...(this.#served?.informer.values() ?? [])];
+  }
+
+  get(object: { namespace?: string; name: string }): Sleeper | undefined {
+    return this.#served?.informer.get(keyOf(object));
+  }
+
+  referringTo(owner: string): Sleeper[] {
+    return this.#byReference.find(owner);
+  }
+
+  async match(target: RequeueTarget): Promise<Match[]> {
+    const { kind, namespace, name, id, selector } = target;
+    if (target.backend || target.clusterBackend) return [];
+    if (kind && kind.toLowerCase() !== this.rule.spec.resource.kind.toLowerCase()) return [];
+    // After a restart, requests may be waiting before the first list is in.
+    while (!this.#reason && performance.now() - this.#began < FIRST_LIST_PATIENCE_MS) await sleep(50);
+    if (!this.#served || this.#reason !== 'Watching' || (namespace && !this.#served.kind.namespaced))
+      return [];
+
+    if (selector !== undefined) return listBySelector(this.kube, this.#served.kind, namespace, selector);
+    const found = name === undefined ? this.#byId.find(id ?? '') : [this.get({ namespace, name })];
+    return found.flatMap((sleeper) =>
+      sleeper && (!namespace || sleeper.namespace === namespace)
+        ? { ...sleeper, namespace: sleeper.namespace ?? '' }
+        : [],
+    );
+  }
+
+  async #run(): Promise<void> {
+    const { signal } = this.#stopping;
+    while (!signal.aborted) {
+      try {
+        const kind = await discover(this.kube, this.rule.spec.resource);
+        if (kind) return await this.#watch(kind, signal);
+        this.#setReason('KindNotFound');
+      } catch (error) {
+        this.log.warn({ error, rule: this.rule.metadata.name }, "cannot look up a rule's kind");
+      }
+      await sleep(LOOK_FOR_KIND_EVERY_MS, signal);
+    }
+  }
+
+  #watch(kind: ServedKind, signal: AbortSignal): Promise<void> {
+    const { idFields = [], secretsOf = [] } = this.rule.spec;
+    const informer = new Informer<KubeObject, Sleeper>(this.kube, this.log, {
+      resource: kind,
+      metadataOnly: [...idFields, ...secretsOf].every((path) => /^\.?metadata\./.test(path)),
+      keep: (object) => sleeperOf(this.rule, object),
+      onChange: (_key, now, before) => {
+        for (const index of [this.#byId, this.#byReference]) index.replace(before, now);
+        if (now) this.listener.onSleeper(this, now);
+      },
+      onWatching: () => this.#setReason('Watching'),
+      onFailure: (error) => {
+        if (hasCode(error, 403, 405)) this.#setReason('Forbidden');
+        else if (hasCode(error, 404)) this.#setReason('KindNotFound');
+      },
+    });
+    this.#served = { kind, informer };
+    return informer.run(signal);
+  }
+
+  #setReason(reason: RuleReason): void {
+    if (reason === this.#reason) return;
+    this.#reason = reason;
+    this.listener.onReason(this);
+  }
+}

@@ -1,0 +1,21 @@
+import { until } from '@freshet/sandbox';
+import { resourceOf } from './world.ts';
+
+/** Stands in for another project's CRD. It takes any fields. */
+export async function installKind(world, { apiVersion, kind }, scope = 'Namespaced') {
+  const [group, version] = apiVersion.split('/');
+  const { plural } = resourceOf({ apiVersion, kind });
+  const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
+  await world.apply({
+    apiVersion: 'apiextensions.k8s.io/v1',
+    kind: 'CustomResourceDefinition',
+    metadata: { name: `${plural}.${group}` },
+    spec: {
+      group,
+      scope,
+      names: { kind, plural },
+      versions: [{ name: version, served: true, storage: true, schema }],
+    },
+  });
+  await until(`${kind} is served`, () => world.kube.call('GET', `/apis/${apiVersion}/${plural}`));
+}
