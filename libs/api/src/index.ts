@@ -17,6 +17,7 @@ export * from './rules/overdue.ts';
 export * from './rules/prefixes.ts';
 export * from './rules/ring.ts';
 export * from './rules/secret-facts.ts';
+export * from './rules/spellings.ts';
 export * from './text/base64.ts';
 export * from './text/duration.ts';
 export * from './text/glob.ts';

@@ -4,7 +4,7 @@ import { connect as connectToNats, type ConnectionOptions, type NatsConnection }
 import { consumeDue, type DueConsumer, type DueHandler, type DueOptions } from './due.ts';
 import { type EventOptions, type EventStream, followEvents } from './events.ts';
 import type { RequeueRequest } from './messages.ts';
-import { plainForm, type Receipt, type RequeueOptions, send } from './requeue.ts';
+import { notStored, plainForm, type Receipt, type RequeueOptions, send } from './requeue.ts';
 import { type Progress, Wait, type WaitResult } from './wait.ts';
 
 const DEFAULT_WAIT_MS = 60_000;
@@ -58,7 +58,9 @@ export class Freshet {
     const plain = plainForm(request);
     const over = new AbortController();
     const events = this.events({ signal: signal ? AbortSignal.any([signal, over.signal]) : over.signal });
-    await events.ready;
+    await events.ready.catch((error: unknown) => {
+      throw notStored(error);
+    });
     const wait = new Wait(await send(this.connection.jetstream(), plain, { signal }), onProgress);
 
     const patience = Math.max(0, Date.parse(plain.at ?? '') - Date.now() || 0) + timeoutMs;
@@ -72,6 +74,7 @@ export class Freshet {
       clearTimeout(timer);
     }
     signal?.throwIfAborted();
+    this.#closing.signal.throwIfAborted();
     return wait.result;
   }
 
@@ -87,21 +90,30 @@ export class Freshet {
       .catch(() => {})
       .finally(() => this.#consumers.delete(ended));
     this.#consumers.add(ended);
-    return consumer;
+    // A promise of its own, so that a failure that nobody handles is not swallowed with the one above.
+    return { done: consumer.done.then(() => {}) };
   }
 
-  /** Ends all iterations, waits and consumers. */
+  /** Ends all iterations, waits and consumers. It gives a handler that is at work ten seconds to finish. */
   async close(): Promise<void> {
     this.#closing.abort();
-    await Promise.all(this.#consumers);
+    await atMost(10_000, Promise.all(this.#consumers));
     if (!this.#ownsConnection) return;
     // The flush sends the last acknowledgements, and would wait for ever for a server that is away.
-    const patience = new Promise((resolve) => setTimeout(resolve, 1000).unref());
-    await Promise.race([this.connection.flush().catch(() => {}), patience]);
+    await atMost(
+      1000,
+      this.connection.flush().catch(() => {}),
+    );
     await this.connection.close();
   }
 
   #until(signal: AbortSignal | undefined): AbortSignal {
     return signal ? AbortSignal.any([signal, this.#closing.signal]) : this.#closing.signal;
   }
+}
+
+async function atMost(ms: number, work: Promise<unknown>): Promise<void> {
+  let timer: NodeJS.Timeout | undefined;
+  await Promise.race([work, new Promise((resolve) => (timer = setTimeout(resolve, ms)))]);
+  clearTimeout(timer);
 }

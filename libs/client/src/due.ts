@@ -18,7 +18,7 @@ export interface DueOptions {
 }
 
 export interface DueConsumer {
-  /** Resolves when the consumer has stopped, and has finished the request in hand. */
+  /** Resolves when it has stopped and has finished the request in hand. Rejects if NATS forbids it, or onError throws. */
   done: Promise<void>;
 }
 

@@ -31,6 +31,7 @@ export function followEvents(
   options: EventOptions,
   signal: AbortSignal,
 ): EventStream {
+  checkFilters(options);
   const { since, durable } = options;
   const reading = { stream: EVENTS_STREAM, subject: subjectFor(options), since, durable };
   const opened = openConsumer(connection, reading);
@@ -60,11 +61,18 @@ function* acknowledging(message: JsMsg, events: FreshetEvent[]): Generator<Fresh
   }
 }
 
+/** A filter that nothing can match would look like a quiet cluster. */
+function checkFilters({ types = [], namespace }: EventOptions): void {
+  if (types.some((type) => type.includes('.')))
+    throw new RangeError("give types without dev.freshet., as in ['changed']");
+  if (namespace !== undefined && !NAMESPACE_NAME.pattern.test(namespace)) {
+    throw new RangeError('namespace is not the name of a namespace; leave it out for all');
+  }
+}
+
 /** Lets the broker do as much of the filtering as one subject can. */
-function subjectFor({ namespace = '' }: EventOptions): string {
-  return NAMESPACE_NAME.pattern.test(namespace)
-    ? `${EVENTS_SUBJECT}.*.*.${namespace}.>`
-    : `${EVENTS_SUBJECT}.>`;
+function subjectFor({ namespace }: EventOptions): string {
+  return namespace ? `${EVENTS_SUBJECT}.*.*.${namespace}.>` : `${EVENTS_SUBJECT}.>`;
 }
 
 function eventIn(message: JsMsg): FreshetEvent | undefined {

@@ -55,15 +55,19 @@ export async function send(
       });
       return { request, seq, duplicate };
     } catch (error) {
-      if (performance.now() + PAUSE_MS > deadline)
-        throw new NotStoredError(`NATS did not store the request: ${causeOf(error)}`, { cause: error });
+      if (performance.now() + PAUSE_MS > deadline) throw notStored(error);
     }
     await setTimeout(PAUSE_MS, undefined, { signal });
   }
 }
 
+export function notStored(error: unknown): NotStoredError {
+  return new NotStoredError(`NATS did not store the request: ${causeOf(error)}`, { cause: error });
+}
+
 function causeOf(error: unknown): string {
   const { message } = error as Error;
-  if (message === '503') return "Freshet's streams do not exist; start any of its services";
+  if (message === '503' || message === 'stream not found')
+    return "Freshet's streams do not exist; start any of its services";
   return message === 'TIMEOUT' ? 'it did not answer; try again' : `${message}; try again`;
 }

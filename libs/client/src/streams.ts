@@ -10,6 +10,8 @@ import {
 } from 'nats';
 
 const ACK_WAIT_MS = 10_000;
+/** How long to keep trying to open a consumer while NATS is away. */
+const PATIENCE_MS = 10_000;
 const CONSUMER_NOT_FOUND = 10_014;
 
 export interface Reading {
@@ -24,6 +26,18 @@ export interface Reading {
 
 /** Whatever is published after this has resolved will be read. */
 export async function openConsumer(connection: NatsConnection, reading: Reading): Promise<Consumer> {
+  const deadline = performance.now() + PATIENCE_MS;
+  for (; ; await setTimeout(250)) {
+    try {
+      return await openOnce(connection, reading);
+    } catch (error) {
+      const isPassing = error instanceof NatsError && !error.isPermissionError() && !connection.isClosed();
+      if (!isPassing || performance.now() > deadline) throw error;
+    }
+  }
+}
+
+async function openOnce(connection: NatsConnection, reading: Reading): Promise<Consumer> {
   const { stream, subject, since, durable, inFlight = 1 } = reading;
   const manager = await connection.jetstreamManager({ checkAPI: false });
   const { consumers } = connection.jetstream();

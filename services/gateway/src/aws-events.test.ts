@@ -43,7 +43,7 @@ test.for([
     ['db'],
   ],
   ['a parameter', parameter({ name: '/shop/db', operation: 'Delete' }), ['/shop/db']],
-  ['a parameter by ARN', parameter({}, ['arn:aws:ssm:eu-west-1:111122223333:parameter/db']), ['/db', 'db']],
+  ['a parameter by ARN', parameter({}, ['arn:aws:ssm:eu-west-1:111122223333:parameter/db']), ['/db']],
   [
     'several parameters',
     call('DeleteParameters', { requestParameters: { names: ['/a', '/b'] } }, 'ssm'),

@@ -1,4 +1,4 @@
-import { accept, type Json, type Parsed, refuse } from '@freshet/api';
+import { accept, type Json, namesInSecretArn, type Parsed, refuse } from '@freshet/api';
 
 /** What an EventBridge event comes to: the names to requeue, or why there are none. */
 export type Meaning = { names: string[]; reason: string } | { ignored: string };
@@ -19,10 +19,7 @@ const WRITES = new Set([
   'UnlabelParameterVersion',
 ]);
 
-const SECRET_ARN = /^arn:[^:]+:secretsmanager:[^:]*:[^:]*:secret:(.+)$/;
 const PARAMETER_ARN = /^arn:[^:]+:ssm:[^:]*:[^:]*:parameter(\/.+)$/;
-/** What Secrets Manager appends to a name in a full ARN. */
-const RANDOM_SUFFIX = /-[A-Za-z0-9]{6}$/;
 
 export function meaningOf(event: Json): Parsed<Meaning> {
   const [source, type, detail] = [textAt(event, 'source'), textAt(event, 'detail-type'), event.get('detail')];
@@ -70,10 +67,10 @@ function secretNames(detail: Json, resources: readonly Json[]): string[] {
     textAt(detail, 'serviceEventDetails', 'secretId') ??
     resources[0]?.text;
   const id = fullArn ?? textAt(detail, 'requestParameters', 'secretId');
-  const [, inArn] = SECRET_ARN.exec(id ?? '') ?? [];
-  if (!inArn) return id ? [id] : [];
-  // The caller's own ARN may be partial, and a name may itself end like a suffix. Only one of the two will exist.
-  return [...new Set([inArn.replace(RANDOM_SUFFIX, ''), ...(fullArn ? [] : [inArn])])];
+  const names = namesInSecretArn(id ?? '');
+  if (names.length === 0) return id ? [id] : [];
+  // The caller's own ARN may be partial. Only one of the names will exist.
+  return fullArn ? names.slice(0, 1) : names;
 }
 
 function parameterNames(detail: Json, resources: readonly Json[]): string[] {
@@ -86,11 +83,7 @@ function parameterNames(detail: Json, resources: readonly Json[]): string[] {
     textAt(detail, 'parameter-name') ??
     textAt(detail, 'requestParameters', 'name') ??
     resources[0]?.text;
-  return (listed ?? (id ? [id] : [])).flatMap((text) => {
-    const [, path] = PARAMETER_ARN.exec(text) ?? [];
-    // The ARNs of "db" and of "/db" are the same.
-    return path ? [path, ...(path.lastIndexOf('/') === 0 ? [path.slice(1)] : [])] : [text];
-  });
+  return (listed ?? (id ? [id] : [])).map((text) => PARAMETER_ARN.exec(text)?.[1] ?? text);
 }
 
 function textAt(json: Json, ...path: string[]): string | undefined {

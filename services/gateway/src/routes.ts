@@ -117,7 +117,7 @@ function idFrom(idempotencyKey: string): string {
 }
 
 function unknownRoute({ url }: FastifyRequest): Refusal {
-  const isRoute = [REQUEUE, AWS_WEBHOOK].includes(url.split('?')[0] ?? '');
+  const isRoute = [REQUEUE, AWS_WEBHOOK].includes(url.replace(/\/?(\?.*)?$/, ''));
   if (isRoute) return new Refusal(405, 'this route takes POST', { allow: 'POST' });
   return new Refusal(404, `no such route; use POST ${REQUEUE} or POST ${AWS_WEBHOOK}`);
 }

@@ -44,7 +44,10 @@ export interface CacheListener {
 /** The cluster as the watcher knows it. Of Secrets it receives only metadata. */
 export class Caches implements Surroundings {
   listener: CacheListener | undefined;
-  readonly catalog = new Catalog((sync) => this.#mayWrite(sync));
+  readonly catalog = new Catalog(
+    (sync) => this.#mayWrite(sync),
+    (ref) => this.backend(ref),
+  );
   readonly #backendsByCredential = new MultiIndex<Backend>((backend) =>
     credentialSecretsOf(backend).map(keyOf),
   );

@@ -1,4 +1,7 @@
 import {
+  allSpellingsOf,
+  type Backend,
+  backendOf,
   type BackendRef,
   backendsOf,
   bookkeepingOf,
@@ -11,6 +14,7 @@ import {
   type RequeueTarget,
   type SecretSync,
   sourceSecretsOf,
+  spellingsIn,
   targetOf,
 } from '@freshet/api';
 import { MultiIndex } from './multi-index.ts';
@@ -19,13 +23,19 @@ import { MultiIndex } from './multi-index.ts';
 export class Catalog {
   readonly #byKey = new Map<string, SecretSync>();
   readonly #byId = new MultiIndex(idsOf);
+  readonly #bySpelling = new MultiIndex<SecretSync>(({ spec }) =>
+    spec.sources.flatMap(({ key }) => (key ? allSpellingsOf(key) : [])),
+  );
   readonly #byPrefix = new MultiIndex<SecretSync>(prefixesOf);
   readonly #byBackend = new MultiIndex<SecretSync>((sync) => backendsOf(sync).map(keyOf));
   readonly #bySource = new MultiIndex<SecretSync>((sync) => sourceSecretsOf(sync).map(keyOf));
   readonly #byTarget = new MultiIndex<SecretSync>((sync) => [keyOf(targetOf(sync))]);
   readonly #byRingMember = new MultiIndex<SecretSync>((sync) => bookkeepingOf(sync.status).seen?.ring ?? []);
 
-  constructor(private readonly mayWrite: (sync: SecretSync) => boolean) {}
+  constructor(
+    private readonly mayWrite: (sync: SecretSync) => boolean,
+    private readonly backend: (ref: BackendRef) => Backend | undefined,
+  ) {}
 
   /** Undefined removes it. */
   set(key: string, sync: SecretSync | undefined): void {
@@ -34,6 +44,7 @@ export class Catalog {
     else this.#byKey.delete(key);
     for (const index of [
       this.#byId,
+      this.#bySpelling,
       this.#byPrefix,
       this.#byBackend,
       this.#bySource,
@@ -86,8 +97,33 @@ export class Catalog {
   }
 
   #knownAs(id: string): SecretSync[] {
+    const bySpelling = allSpellingsOf(id).flatMap((spelling) => this.#bySpelling.find(spelling));
     const byPrefix = prefixesAbove(id).flatMap((prefix) => this.#byPrefix.find(prefix));
-    return [...new Set([...this.#byId.find(id), ...byPrefix])];
+    const byOtherPrefix = allSpellingsOf(id)
+      .flatMap((spelling) => prefixesAbove(`/${spelling}`))
+      .flatMap((prefix) => this.#byPrefix.find(prefix));
+    const respelt = [...bySpelling, ...byOtherPrefix].filter((sync) => this.#readsBySpelling(sync, id));
+    return [...new Set([...this.#byId.find(id), ...byPrefix, ...respelt])];
+  }
+
+  #readsBySpelling(sync: SecretSync, id: string): boolean {
+    return sync.spec.sources.some((source) => {
+      const ref = backendOf(sync, source);
+      const spec = ref && this.backend(ref)?.spec;
+      if (!spec || spec.driver) return false;
+      const { key, keyPrefix = '' } = source;
+      const wanted = spellingsIn(spec, id);
+      if (key === undefined) {
+        const [folder = ''] = spellingsIn(spec, keyPrefix);
+        // Of all ids, only those of a backend's own form can be meant for its root.
+        return folder === ''
+          ? /^[\w.-]+$/.test(id)
+          : wanted.some((name) => name.startsWith(folder.replace(/\/?$/, '/')));
+      }
+      // Once a read has reported what an ARN stands for, there is no need to guess.
+      const isSettled = key.startsWith('arn:') && sync.status?.ids?.some((known) => known.startsWith(key));
+      return !isSettled && spellingsIn(spec, key).some((name) => wanted.includes(name));
+    });
   }
 
   #candidates({ name, namespace, id, backend, clusterBackend }: RequeueTarget): SecretSync[] {

@@ -3,6 +3,7 @@ import {
   ListSecretsCommand,
   SecretsManagerClient,
 } from '@aws-sdk/client-secrets-manager';
+import { SyncFailure } from '@freshet/api';
 import { oneByOne } from '../prefix.ts';
 import type { Entry, Provider, Reading } from '../provider.ts';
 import { incompleteReply, notFound } from './errors.ts';
@@ -47,6 +48,8 @@ function selectorOf(version: string | undefined): { VersionId?: string; VersionS
 
 async function* list(call: Call, prefix: string): AsyncGenerator<Entry[]> {
   checkPrefix(prefix);
+  if (prefix.includes('*'))
+    throw new SyncFailure('InvalidData', 'a keyPrefix is a path, and takes no wildcard; remove the *');
   checkSecretKey(prefix);
   const folder = prefix.replace(/\/?$/, '/');
   let NextToken: string | undefined;

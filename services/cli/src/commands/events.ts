@@ -3,6 +3,7 @@ import type { EventKind } from '@freshet/client';
 import { connectClient } from '../connect.ts';
 import { eventLine } from '../output/event-line.ts';
 import { print, printJson } from '../output/terminal.ts';
+import { namedObject } from '../scope.ts';
 import { UsageError } from '../usage-error.ts';
 
 const TYPES: readonly EventKind[] = [...OBJECT_EVENTS, 'matched', 'rejected'];
@@ -17,8 +18,14 @@ export interface EventsFlags {
 export async function events(name: string | undefined, flags: EventsFlags, natsUrl: URL[]): Promise<void> {
   const since = flags.since === undefined ? undefined : new Date(startOf(flags.since));
   const types = flags.type?.split(',').map(typeNamed);
+  const object = namedObject(name ?? '', flags);
   const client = await connectClient(natsUrl);
-  const stream = client.events({ namespace: flags.namespace || undefined, name, types, since });
+  const stream = client.events({
+    namespace: object.namespace || undefined,
+    name: object.name || undefined,
+    types,
+    since,
+  });
   await stream.ready;
   if (process.stderr.isTTY) process.stderr.write('Following events. Ctrl-C stops.\n');
   for await (const event of stream) {

@@ -18,12 +18,16 @@ export async function schedule(
 ): Promise<void> {
   const cluster = new Cluster(settings.kubeconfig);
   const namespace = cluster.namespaceFor(flags);
-  const [objects, local, shared = [], requests] = await Promise.all([
+  const [objects, local, shared = [], timed] = await Promise.all([
     cluster.syncs(flags),
     cluster.list(SECRET_BACKENDS, namespace),
     cluster.list(CLUSTER_SECRET_BACKENDS).catch(unlessForbidden),
     timedRequests(settings.natsUrl, namespace),
   ]);
+  const shown = new Set(objects.map(({ metadata }) => keyOf(metadata)));
+  const requests = timed.filter(
+    ({ name, namespace }) => !flags.selector || !name || shown.has(keyOf({ namespace, name })),
+  );
   const backends = new Map([...local, ...shared].map((backend) => [keyOf(backend.metadata), backend]));
   const syncs = objects.map((sync) => ({
     namespace: sync.metadata.namespace,
@@ -67,7 +71,10 @@ export async function schedule(
 /** Those that could match in the namespace. Which objects they do match is settled only at their time. */
 async function timedRequests(natsUrl: URL[], namespace: string | undefined): Promise<DueRequest[]> {
   const bus = await connectOnce(natsUrl);
-  const copies = await pendingTimedCopies(bus).finally(() => bus.close());
+  const copies = await bus
+    .ensureStreams()
+    .then(() => pendingTimedCopies(bus))
+    .finally(() => bus.close());
   return copies
     .map(({ request, at }) => ({ ...request, at: formatTime(at) }))
     .filter((request) => !namespace || (request.namespace ?? namespace) === namespace)

@@ -58,9 +58,9 @@ function stateOf(sync: SecretSync, now: number): State {
   const { metadata, spec, status } = sync;
   const expiry = expiryOf(status) ?? Infinity;
   if (expiry <= now) return 'expired';
-  if (status?.observedGeneration !== metadata.generation) return 'pending';
   if (isFailing(status) || conditionOf(status, 'Restarted')?.status === 'False') return 'failing';
   if (isOverdue(sync, now)) return 'overdue';
+  if (status?.observedGeneration !== metadata.generation) return 'pending';
   // A short-lived value whose replacement is planned is in no danger.
   const isRenewalPlanned =
     (nextSyncOf(status) ?? Infinity) < expiry &&
