@@ -3,9 +3,9 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     globalSetup: 'src/harness/fetch-programs.ts',
-    // One process for all files, so that those in shared/ use one cluster.
+    // The tests mostly wait, so two files run at once. Those of shared/ use one cluster in each process.
     isolate: false,
-    fileParallelism: false,
+    maxWorkers: 2,
     maxConcurrency: 6,
     testTimeout: 120_000,
     hookTimeout: 120_000,
