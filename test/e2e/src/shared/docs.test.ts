@@ -5,9 +5,12 @@ import { sharedTest as test } from '../harness/fixtures.ts';
 import { startGateway } from '../harness/gateway.ts';
 import { ROOT } from '../harness/world.ts';
 
-const pages = ['README.md', ...readdirSync(`${ROOT}docs`).map((name) => `docs/${name}`)].map((page) =>
-  readFileSync(ROOT + page, 'utf8'),
-);
+const pages = [
+  'README.md',
+  ...readdirSync(`${ROOT}docs`)
+    .filter((name) => name.endsWith('.md'))
+    .map((name) => `docs/${name}`),
+].map((page) => readFileSync(ROOT + page, 'utf8'));
 
 test('the API server takes every manifest in the docs', async ({ t, world }) => {
   const manifests = pages
