@@ -9,7 +9,8 @@ import {
   type WorkId,
 } from '@freshet/api';
 import type { Work } from '@freshet/bus';
-import { MIN_GAP_BETWEEN_READS, nextChoreAt, nextSyncAt, repairAllowedAt } from './schedule.ts';
+import { MIN_GAP_BETWEEN_READS } from '@freshet/refresh';
+import { nextChoreAt, nextSyncAt, repairAllowedAt } from './schedule.ts';
 
 /** A timer that fires this much too early, as with a skewed clock, waits. One that is earlier still is stale. */
 const MAX_EARLINESS = MINUTE;

@@ -1,5 +1,5 @@
 import type { InputVersions, SyncFailure, Trigger, WorkId } from '@freshet/api';
-import type { Deadlines } from './schedule.ts';
+import type { Deadlines } from '@freshet/refresh';
 import type { Written } from './target/write.ts';
 
 export type Outcome =

@@ -1,7 +1,8 @@
 import { DAY, HOUR, intervalOf, MINUTE, SECOND } from '@freshet/api';
+import { planAfterFailure, planAfterSuccess } from '@freshet/refresh';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { nextSyncAt, planAfterFailure, planAfterSuccess } from './schedule.ts';
+import { nextSyncAt } from './schedule.ts';
 
 const NOW = Date.UTC(2027, 0, 5);
 const timing = (more) => ({ uid: 'uid', began: NOW, ended: NOW, backoffs: 1, ...more });

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import {
   ANNOTATIONS,
   type Bookkeeping,
@@ -7,74 +6,14 @@ import {
   expiryOf,
   type SecretSync,
   earliest,
-  type FailureReason,
-  HOUR,
   MINUTE,
   parseTime,
   SECOND,
 } from '@freshet/api';
+import { backoffMs, MAX_BACKOFF, MIN_GAP_BETWEEN_READS } from '@freshet/refresh';
 
-const MAX_JITTER = 0.1;
-export const MIN_GAP_BETWEEN_READS = SECOND;
 const FREE_REPAIRS = 5;
 const MAX_REPAIR_GAP = MINUTE;
-const MAX_BACKOFF = 5 * MINUTE;
-const MAX_BACKOFF_UNTIL_SOMEONE_ACTS = HOUR;
-
-/** Shortens a wait by a share that is fixed for each object, which spreads objects that were made together. */
-function jittered(uid: string, ms: number): number {
-  const share = createHash('sha256').update(uid).digest().readUInt32BE() / 2 ** 32;
-  return Math.ceil(ms * (1 - MAX_JITTER * share));
-}
-
-function backoffMs(uid: string, backoffs: number, max: number): number {
-  return Math.max(SECOND, jittered(uid, Math.min(SECOND * 2 ** (backoffs - 1), max)));
-}
-
-export interface Plan {
-  planned: number | undefined;
-  backoffs: number | undefined;
-}
-
-export interface Timing {
-  uid: string;
-  began: number;
-  ended: number;
-  /** The count that applies if this attempt has to back off. */
-  backoffs: number;
-}
-
-export interface Deadlines {
-  interval: number | undefined;
-  refreshAt: number[];
-  expiresAt: number[];
-}
-
-export function planAfterSuccess({ uid, began, ended, backoffs }: Timing, deadlines: Deadlines): Plan {
-  const { interval, refreshAt, expiresAt } = deadlines;
-  const isAhead = (time: number): boolean => time > ended;
-  // A backend that keeps naming a time in the past would otherwise be read every second.
-  const isBehind = ![...refreshAt, ...expiresAt].every(isAhead);
-  const planned = earliest([
-    interval === undefined ? undefined : began + jittered(uid, interval),
-    ...refreshAt.filter(isAhead),
-    ...expiresAt.filter(isAhead).map((expiry) => began + Math.floor(((expiry - began) * 2) / 3)),
-    isBehind ? ended + backoffMs(uid, backoffs, MAX_BACKOFF) : undefined,
-  ]);
-  return { planned, backoffs: isBehind ? backoffs : undefined };
-}
-
-export function planAfterFailure(
-  { uid, ended, backoffs }: Timing,
-  { reason, retryAfterMs = 0 }: { reason: FailureReason; retryAfterMs?: number },
-): Plan {
-  const max = reason === 'BackendUnavailable' ? MAX_BACKOFF : MAX_BACKOFF_UNTIL_SOMEONE_ACTS;
-  const wait = Math.max(
-    backoffMs(uid, backoffs, max),
-    Math.min(retryAfterMs, MAX_BACKOFF_UNTIL_SOMEONE_ACTS),
-  );
-  return { planned: ended + wait, backoffs };
-}
 
 /** Drift that keeps coming back is a fight with another controller, and each round of it costs a read. */
 export function repairAllowedAt({ repairs = 0, attempt = 0 }: Bookkeeping): number {

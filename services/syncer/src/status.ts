@@ -8,17 +8,11 @@ import {
   type SecretSync,
   type SecretSyncStatus,
 } from '@freshet/api';
+import { planAfterFailure, planAfterSuccess } from '@freshet/refresh';
 import { conditionsOf, type Findings } from './conditions.ts';
 import type { Attempt } from './outcome.ts';
 import type { RestartResult } from './restart.ts';
-import {
-  nextChoreAt,
-  nextSyncAt,
-  planAfterFailure,
-  planAfterSuccess,
-  repairsAfter,
-  restartRetryAt,
-} from './schedule.ts';
+import { nextChoreAt, nextSyncAt, repairsAfter, restartRetryAt } from './schedule.ts';
 
 export function statusAfterAttempt(
   sync: SecretSync,

@@ -1,9 +1,9 @@
 import { ANNOTATIONS, backendsOf, intervalOf, SyncFailure } from '@freshet/api';
 import type { Lock } from '@freshet/bus';
 import type { KubeClient } from '@freshet/kube';
+import type { Deadlines } from '@freshet/refresh';
 import { expiriesOf } from './expiry/of-sources.ts';
 import type { Outcome } from './outcome.ts';
-import type { Deadlines } from './schedule.ts';
 import type { Snapshot } from './snapshot.ts';
 import type { Providers } from './sources/providers.ts';
 import { type Contribution, readSecretSources, readSources } from './sources/read.ts';
