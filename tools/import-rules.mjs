@@ -12,16 +12,19 @@ export const MAY_IMPORT = {
   'libs/kube': ['api', 'runtime'],
   // A backend never holds the Kubernetes client.
   'libs/backends': ['api', 'runtime'],
+  'libs/refresh': ['api', 'runtime'],
   'libs/sandbox': ['kube', 'runtime'],
   // The scheduler knows no Kubernetes, and only the syncer can reach a backend.
   'services/scheduler': ['api', 'bus', 'runtime'],
   'services/watcher': ['api', 'bus', 'kube', 'runtime'],
-  'services/syncer': ['api', 'backends', 'bus', 'kube', 'runtime', 'template'],
+  'services/syncer': ['api', 'backends', 'bus', 'kube', 'refresh', 'runtime', 'template'],
   'services/gateway': ['api', 'bus', 'client', 'runtime'],
+  'services/cosi': ['api', 'bus', 'client', 'kube', 'refresh', 'runtime'],
   'services/cli': [
     'api',
     'bus',
     'client',
+    'cosi',
     'gateway',
     'kube',
     'runtime',

@@ -14,7 +14,7 @@ export interface SandboxOptions {
   progress: Progress;
 }
 
-export type ServiceName = 'watcher' | 'scheduler' | 'syncer' | 'gateway';
+export type ServiceName = 'watcher' | 'scheduler' | 'syncer' | 'gateway' | 'cosi';
 
 export interface FreshetService {
   kind: ServiceName;

@@ -6,6 +6,7 @@ import {
   requeueRequest,
   RESOURCES,
 } from '@freshet/api';
+import { settings as cosi } from '@freshet/cosi/settings';
 import { settings as gateway } from '@freshet/gateway/settings';
 import { flagOf } from '@freshet/runtime/settings';
 import { settings as scheduler } from '@freshet/scheduler/settings';
@@ -46,7 +47,7 @@ function section(title, zodSchema, leaveOut = []) {
 }
 
 function settingsSection() {
-  const services = Object.entries({ watcher, scheduler, syncer, gateway });
+  const services = Object.entries({ watcher, scheduler, syncer, gateway, cosi });
   const all = new Set(services.flatMap(([, settings]) => Object.values(settings)));
   const rows = [...all].map((setting) => [
     `\`${setting.env}\`, \`${flagOf(setting)}\``,

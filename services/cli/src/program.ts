@@ -1,3 +1,4 @@
+import { settings as cosiSettings } from '@freshet/cosi/settings';
 import { settings as gatewaySettings } from '@freshet/gateway/settings';
 import type { Service } from '@freshet/runtime';
 import type { serviceSettings, SettingValues } from '@freshet/runtime/settings';
@@ -47,6 +48,13 @@ export function createProgram(version: string): Command {
     program.command('gateway').description('Take requeue requests and AWS events over HTTP. Run any number.'),
     gatewaySettings,
     () => import('@freshet/gateway'),
+  );
+  addService(
+    program
+      .command('cosi')
+      .description("Re-grant COSI BucketAccesses on request. Run it in the driver's pod."),
+    cosiSettings,
+    () => import('@freshet/cosi'),
   );
   return program;
 }

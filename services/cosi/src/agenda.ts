@@ -1,0 +1,119 @@
+/** What is due for an access and when, and what each step leaves in its state. */
+import {
+  ANNOTATIONS,
+  earliest,
+  type ObjectMeta,
+  parseTime,
+  type SyncFailure,
+  type Trigger,
+} from '@freshet/api';
+import { MIN_GAP_BETWEEN_READS, type Plan, planAfterFailure, planAfterSuccess } from '@freshet/refresh';
+import type { NotedRequest, State } from './state.ts';
+
+const REMEMBERED_REQUESTS = 16;
+
+export type Annotations = ObjectMeta['annotations'];
+
+export type Step = { at: number } & (
+  | { task: 'grant'; trigger: Trigger }
+  | { task: 'inspect' }
+  | { task: 'expire' }
+  | { task: 'reject'; text: string; problem: string }
+);
+
+export interface Renewal {
+  changedKeys: string[];
+  expiresAt: number | undefined;
+  revisions: Record<string, string>;
+}
+
+export interface Attempt {
+  trigger: Trigger;
+  began: number;
+  ended: number;
+  /** As they were before the grant. What has been asked since then is still owed. */
+  before: { state: State; annotations: Annotations };
+  outcome: Renewal | SyncFailure;
+}
+
+export function nextGrant(
+  state: State,
+  annotations: Annotations = {},
+): Extract<Step, { task: 'grant' }> | undefined {
+  const { attempt = 0, requests = [] } = state;
+  const token = annotations[ANNOTATIONS.requeue];
+  const asked = parseTime(annotations[ANNOTATIONS.requeueAt] ?? '');
+  const reasons: [Trigger, number | undefined][] = [
+    ['annotation', token && token !== state.lastHandledRequeue ? 0 : undefined],
+    ['request', earliest(requests.map(({ owedAt }) => owedAt))],
+    ['annotation', asked.ok && asked.value > attempt ? asked.value : undefined],
+    [state.backoffs ? 'retry' : 'schedule', state.planned],
+  ];
+  const first = earliest(reasons.map(([, at]) => at));
+  const [trigger] = reasons.find(([, at]) => at === first) ?? [];
+  if (first === undefined || !trigger) return undefined;
+  return { task: 'grant', trigger, at: Math.max(first, attempt + MIN_GAP_BETWEEN_READS) };
+}
+
+export function nextStep(state: State, annotations: Annotations, canExpire: boolean): Step | undefined {
+  const text = annotations?.[ANNOTATIONS.requeueAt];
+  if (text && text !== state.rejectedRequeueAt) {
+    const asked = parseTime(text);
+    if (!asked.ok) return { task: 'reject', at: 0, text, problem: asked.problem };
+  }
+  if (canExpire && !state.inspected) return { task: 'inspect', at: 0 };
+  const grant = nextGrant(state, annotations);
+  const { expiresAt, reportedExpiry } = state;
+  const expiresFirst =
+    expiresAt !== undefined && expiresAt !== reportedExpiry && expiresAt < (grant?.at ?? Infinity);
+  return expiresFirst ? { task: 'expire', at: expiresAt } : grant;
+}
+
+export function withRequest(state: State, request: Required<NotedRequest>): State {
+  const others = (state.requests ?? []).filter(({ key }) => key !== request.key);
+  // An old request can be forgotten if the grant for this one serves it too.
+  const kept = others.filter(
+    ({ owedAt = 0 }, index) => index > others.length - REMEMBERED_REQUESTS || owedAt > request.owedAt,
+  );
+  return { ...state, requests: [...kept, request] };
+}
+
+export function afterInspection(state: State, expiresAt: number | undefined, now: number): State {
+  const ahead = expiresAt === undefined ? undefined : planFor(state.uid, now, now, 1, expiresAt).planned;
+  return { ...state, inspected: true, expiresAt, planned: earliest([state.planned, ahead]) };
+}
+
+export function afterAttempt(state: State, { began, ended, before, outcome }: Attempt): State {
+  const { uid } = state;
+  const backoffs = (state.backoffs ?? 0) + 1;
+  const requests = state.requests?.map(({ key, head, owedAt }) => {
+    const wasKnown = before.state.requests?.some((known) => known.key === key && known.head === head);
+    return wasKnown && (owedAt ?? 0) <= began ? { key, head } : { key, head, owedAt };
+  });
+  const lastHandledRequeue = before.annotations?.[ANNOTATIONS.requeue] ?? state.lastHandledRequeue;
+  const tried = { ...state, attempt: began, requests, lastHandledRequeue };
+  if (outcome instanceof Error) {
+    const { reason, message } = outcome;
+    return { ...tried, reason, message, ...planAfterFailure({ uid, began, ended, backoffs }, outcome) };
+  }
+  return {
+    ...tried,
+    reason: 'Synced',
+    message: "The driver's current credentials are stored",
+    lastSync: began,
+    expiresAt: outcome.expiresAt,
+    reported: outcome.revisions,
+    ...planFor(uid, began, ended, backoffs, outcome.expiresAt),
+  };
+}
+
+function planFor(
+  uid: string,
+  began: number,
+  ended: number,
+  backoffs: number,
+  expiry: number | undefined,
+): Plan {
+  const expiresAt = expiry === undefined ? [] : [expiry];
+  return planAfterSuccess({ uid, began, ended, backoffs }, { interval: undefined, refreshAt: [], expiresAt });
+}
