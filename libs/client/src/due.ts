@@ -22,7 +22,8 @@ export interface DueConsumer {
   done: Promise<void>;
 }
 
-export type DueHandler = (request: DueRequest) => void | Promise<void>;
+/** `messageId` is the same when one request is delivered again, and for no other, even of the same requestId. */
+export type DueHandler = (request: DueRequest, messageId: string) => void | Promise<void>;
 
 export async function consumeDue(
   connection: NatsConnection,
@@ -44,7 +45,7 @@ export async function consumeDue(
       const request = bodyOf(message) as DueRequest | undefined;
       const release = holding(message);
       try {
-        if (request) await handle(request);
+        if (request) await handle(request, `${Math.floor(message.info.timestampNanos / 1e6)}-${message.seq}`);
         message.ack();
       } catch (error) {
         message.nak(Math.min(500 * 2 ** message.info.deliveryCount, MAX_RETRY_MS));

@@ -80,13 +80,13 @@ export class Accesses {
   }
 
   /** Changes the state as it is now, since requests and grants write it side by side. */
-  async record(ref: ObjectMeta, change: (state: State) => State | Promise<State>): Promise<void> {
+  async record(ref: ObjectMeta, change: (state: State) => State): Promise<void> {
     const resource = this.#resource(ACCESSES);
     const pauseAfter = (error: unknown): number | undefined => (hasCode(error, 404, 409) ? 0 : undefined);
     await retry({ forMs: CONFLICT_PATIENCE_MS, pauseAfter }, async () => {
       const { metadata } = (await this.kube.get(resource, ref)) ?? {};
       if (metadata?.uid !== ref.uid || metadata.deletionTimestamp) return;
-      const text = JSON.stringify(await change(stateOf(metadata)));
+      const text = JSON.stringify(change(stateOf(metadata)));
       if (text === metadata.annotations?.[STATE_ANNOTATION]) return;
       await this.kube.patch(resource, ref, {
         metadata: { resourceVersion: metadata.resourceVersion, annotations: { [STATE_ANNOTATION]: text } },

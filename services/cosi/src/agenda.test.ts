@@ -6,7 +6,7 @@ import { stateOf } from './state.ts';
 const NOW = Date.UTC(2027, 0, 5);
 const requeue = { 'freshet.dev/requeue': 'a' };
 const requeueAt = { 'freshet.dev/requeue-at': new Date(NOW).toISOString() };
-const owed = (key, owedAt = NOW) => ({ key, head: 1, owedAt });
+const owed = (key, owedAt = NOW) => ({ key, owedAt });
 const attempt = (state, outcome) => ({ began: NOW, ended: NOW, before: { state }, outcome });
 
 test.for([

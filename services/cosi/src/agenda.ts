@@ -70,7 +70,7 @@ export function nextStep(state: State, annotations: Annotations, canExpire: bool
 }
 
 export function withRequest(state: State, request: Required<NotedRequest>): State {
-  const others = (state.requests ?? []).filter(({ key }) => key !== request.key);
+  const others = state.requests ?? [];
   // An old request can be forgotten if the grant for this one serves it too.
   const kept = others.filter(
     ({ owedAt = 0 }, index) => index > others.length - REMEMBERED_REQUESTS || owedAt > request.owedAt,
@@ -86,9 +86,9 @@ export function afterInspection(state: State, expiresAt: number | undefined, now
 export function afterAttempt(state: State, { began, ended, before, outcome }: Attempt): State {
   const { uid } = state;
   const backoffs = (state.backoffs ?? 0) + 1;
-  const requests = state.requests?.map(({ key, head, owedAt }) => {
-    const wasKnown = before.state.requests?.some((known) => known.key === key && known.head === head);
-    return wasKnown && (owedAt ?? 0) <= began ? { key, head } : { key, head, owedAt };
+  const requests = state.requests?.map(({ key, owedAt }) => {
+    const wasKnown = before.state.requests?.some((known) => known.key === key);
+    return wasKnown && (owedAt ?? 0) <= began ? { key } : { key, owedAt };
   });
   const lastHandledRequeue = before.annotations?.[ANNOTATIONS.requeue] ?? state.lastHandledRequeue;
   const tried = { ...state, attempt: began, requests, lastHandledRequeue };

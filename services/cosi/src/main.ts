@@ -45,7 +45,7 @@ export async function start(service: Service, values: SettingValues<typeof setti
         onError: (error, { requestId }) =>
           log.error({ error, requestId }, 'could not handle a request; it will come again'),
       },
-      (request) => requests.handle(request),
+      (request, messageId) => requests.handle(request, messageId),
     ),
   );
   service.onStop(() => consumer.done);

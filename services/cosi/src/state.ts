@@ -7,10 +7,8 @@ export const STATE_ANNOTATION = `${GROUP}/cosi-state`;
 const epochMs = z.int().min(0).max(LATEST_TIME);
 
 const noted = z.object({
-  /** A digest of the request. */
+  /** The identity of its message on freshet.due. */
   key: z.string(),
-  /** The time of the newest message on freshet.due when it was noted, by the broker's clock. */
-  head: epochMs,
   /** Present until a grant has been tried for it. */
   owedAt: epochMs.optional(),
 });

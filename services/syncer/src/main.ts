@@ -3,7 +3,7 @@ import { KubeClient } from '@freshet/kube';
 import type { Service, SettingValues } from '@freshet/runtime';
 import { followApiServer } from './api-server-check.ts';
 import { consumeLanes } from './lanes.ts';
-import { createMetrics } from './metrics.ts';
+import { createMetrics } from '@freshet/refresh';
 import { Reconciler } from './reconciler.ts';
 import { Reporter } from './reporter.ts';
 import type { settings } from './settings.ts';

@@ -20,7 +20,7 @@ import {
 import type { Bus } from '@freshet/bus';
 import { EVENTS, type KubeClient } from '@freshet/kube';
 import type { Logger } from '@freshet/runtime';
-import type { Metrics } from './metrics.ts';
+import type { Metrics } from '@freshet/refresh';
 import type { Attempt } from './outcome.ts';
 
 /** Once a backend has been read, giving up means reading it again, so an outage is worth sitting out. */

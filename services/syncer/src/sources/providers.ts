@@ -18,7 +18,7 @@ import {
   tenantGuard,
 } from '@freshet/backends';
 import type { KubeClient } from '@freshet/kube';
-import type { Metrics } from '../metrics.ts';
+import type { Metrics } from '@freshet/refresh';
 import type { Snapshot } from '../snapshot.ts';
 import { resolveCredential } from './resolve.ts';
 import { annotationOf, requestToken } from './service-account.ts';
