@@ -19,6 +19,7 @@ export * from './rules/prefixes.ts';
 export * from './rules/ring.ts';
 export * from './rules/secret-facts.ts';
 export * from './rules/spellings.ts';
+export * from './rules/wake-mark.ts';
 export * from './text/base64.ts';
 export * from './text/duration.ts';
 export * from './text/field-path.ts';

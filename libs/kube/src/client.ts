@@ -86,6 +86,12 @@ export class KubeClient {
     });
   }
 
+  /** Fails as a patch of the object would for want of a right, and changes nothing. */
+  async checkPatchable(resource: Resource, object: Named): Promise<void> {
+    const options = { query: { dryRun: 'All' }, contentType: 'application/merge-patch+json', body: {} };
+    await this.call('PATCH', pathOf(resource, object), options);
+  }
+
   /** Deletes exactly this version of the object, or fails with 409. */
   async delete(resource: Resource, { metadata }: KubeObject): Promise<void> {
     const preconditions = { uid: metadata.uid, resourceVersion: metadata.resourceVersion };

@@ -79,6 +79,11 @@ export class Accesses {
     return object && this.#accessOf(object);
   }
 
+  /** A grant that could not be recorded would be repeated, each time perhaps with a new key. */
+  checkRecordable(ref: ObjectMeta): Promise<void> {
+    return this.kube.checkPatchable(this.#resource(ACCESSES), ref);
+  }
+
   /** Changes the state as it is now, since requests and grants write it side by side. */
   async record(ref: ObjectMeta, change: (state: State) => State): Promise<void> {
     const resource = this.#resource(ACCESSES);

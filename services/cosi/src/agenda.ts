@@ -61,8 +61,9 @@ export function nextStep(state: State, annotations: Annotations, canExpire: bool
     const asked = parseTime(text);
     if (!asked.ok) return { task: 'reject', at: 0, text, problem: asked.problem };
   }
-  if (canExpire && !state.inspected) return { task: 'inspect', at: 0 };
   const grant = nextGrant(state, annotations);
+  const inspectAt = canExpire && !state.inspected ? (state.inspection?.at ?? 0) : Infinity;
+  if (inspectAt < (grant?.at ?? Infinity)) return { task: 'inspect', at: inspectAt };
   const { expiresAt, reportedExpiry } = state;
   const expiresFirst =
     expiresAt !== undefined && expiresAt !== reportedExpiry && expiresAt < (grant?.at ?? Infinity);
@@ -80,7 +81,22 @@ export function withRequest(state: State, request: Required<NotedRequest>): Stat
 
 export function afterInspection(state: State, expiresAt: number | undefined, now: number): State {
   const ahead = expiresAt === undefined ? undefined : planFor(state.uid, now, now, 1, expiresAt).planned;
-  return { ...state, inspected: true, expiresAt, planned: earliest([state.planned, ahead]) };
+  return {
+    ...state,
+    inspected: true,
+    inspection: undefined,
+    expiresAt,
+    planned: earliest([state.planned, ahead]),
+  };
+}
+
+export function afterFailedInspection(state: State, failure: SyncFailure, now: number): State {
+  const tries = (state.inspection?.tries ?? 0) + 1;
+  const { planned = now } = planAfterFailure(
+    { uid: state.uid, began: now, ended: now, backoffs: tries },
+    failure,
+  );
+  return { ...state, reason: failure.reason, message: failure.message, inspection: { at: planned, tries } };
 }
 
 export function afterAttempt(state: State, { began, ended, before, outcome }: Attempt): State {
@@ -100,6 +116,8 @@ export function afterAttempt(state: State, { began, ended, before, outcome }: At
     ...tried,
     reason: 'Synced',
     message: "The driver's current credentials are stored",
+    inspected: true,
+    inspection: undefined,
     lastSync: began,
     expiresAt: outcome.expiresAt,
     reported: outcome.revisions,

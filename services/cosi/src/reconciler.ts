@@ -1,7 +1,7 @@
 import { type ObjectMeta, SyncFailure, type Trigger } from '@freshet/api';
 import type { Locks } from '@freshet/bus';
 import type { Access, Accesses } from './accesses.ts';
-import { afterAttempt, afterInspection, nextStep, type Step } from './agenda.ts';
+import { afterAttempt, afterFailedInspection, afterInspection, nextStep, type Step } from './agenda.ts';
 import type { Renewer } from './renewer.ts';
 import type { Reporter } from './reporter.ts';
 
@@ -50,6 +50,7 @@ export class Reconciler {
 
   async #grant(access: Access, trigger: Trigger): Promise<void> {
     const { metadata, state } = access;
+    await this.accesses.checkRecordable(metadata);
     const began = Date.now();
     const outcome = await this.renewer.renew(access).catch(asFailure);
     const before = { state, annotations: metadata.annotations };
@@ -59,13 +60,17 @@ export class Reconciler {
   }
 
   async #inspect(access: Access): Promise<void> {
+    const { metadata, state } = access;
+    const began = Date.now();
     const found = await this.renewer.inspect(access).catch(asFailure);
-    // A Secret that cannot be inspected may hold an expiry. A grant reports the obstacle, and retries until it is gone.
-    await this.accesses.record(access.metadata, (state) =>
-      found instanceof SyncFailure
-        ? { ...state, inspected: true, planned: Date.now() }
-        : afterInspection(state, found, Date.now()),
-    );
+    if (!(found instanceof SyncFailure)) {
+      return this.accesses.record(metadata, (now) => afterInspection(now, found, Date.now()));
+    }
+    // That a Secret may hold an expiry is a reason to look again, and none to grant.
+    const before = { state, annotations: metadata.annotations };
+    const attempt = { trigger: 'schedule', began, ended: Date.now(), before, outcome: found } as const;
+    await this.reporter.attempted(metadata, attempt, afterFailedInspection(state, found, began));
+    await this.accesses.record(metadata, (now) => afterFailedInspection(now, found, began));
   }
 }
 

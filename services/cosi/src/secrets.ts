@@ -31,6 +31,7 @@ export async function readSecret(
     );
   }
   if (secret.immutable) throw conflict(name, 'is immutable; create the BucketAccess anew');
+  await kube.checkPatchable(SECRETS, secret.metadata).catch((error: unknown) => refuse(error, name));
   return secret;
 }
 

@@ -29,6 +29,8 @@ const schema = z.object({
   requests: z.array(noted).optional(),
   /** Whether the Secrets, as COSI wrote them, were searched for an expiry. */
   inspected: z.boolean().optional(),
+  /** When to search them again, after that has failed. */
+  inspection: z.object({ at: epochMs, tries: z.int() }).optional(),
   reportedExpiry: epochMs.optional(),
   rejectedRequeueAt: z.string().optional(),
   /** For each Secret, the random revision of the last write that was reported. */

@@ -44,9 +44,10 @@ export const requeueRuleSpec = z
 export const requeueRuleStatus = z
   .object({
     observedGeneration: z.int().optional().describe('The generation that was last acted on.'),
-    conditions: conditionList('Ready.', 'A stable word: Watching, KindNotFound or Forbidden.').describe(
-      'Whether the rule works.',
-    ),
+    conditions: conditionList(
+      'Ready.',
+      'A stable word: Watching, KindNotFound, Forbidden or Unavailable.',
+    ).describe('Whether the rule works.'),
     internal: internalField,
   })
   .describe('Whether the rule works, and if not, what to do about it.');
@@ -61,7 +62,7 @@ export interface RequeueRule {
   status?: RequeueRuleStatus;
 }
 
-export const RULE_REASONS = ['Watching', 'KindNotFound', 'Forbidden'] as const;
+export const RULE_REASONS = ['Watching', 'KindNotFound', 'Forbidden', 'Unavailable'] as const;
 export type RuleReason = (typeof RULE_REASONS)[number];
 
 /** The resourceVersion at which the rule's spec took effect. Secrets that are older than that wake nobody. */

@@ -75,7 +75,7 @@ async function send(client: Freshet, asked: RequeueRequest, { json }: RequeueFla
     print(
       paint(
         undefined,
-        `Requeue of ${describeTarget(request)}: ${count === undefined ? later : `${count} matched`}`,
+        `Requeue of ${describeTarget(request)}: ${count === undefined ? later : `${count} matched${count === 0 ? ' (BucketAccesses are not counted)' : ''}`}`,
       ),
     );
   return 0;
@@ -114,7 +114,7 @@ function conclusionOf({ outcome, message, count, objects, pending }: WaitResult)
     case 'failed':
       return synced;
     case 'unmatched':
-      return 'nothing matched; check the target and the namespace';
+      return 'nothing matched; check the target and the namespace. BucketAccesses are not counted';
     case 'rejected':
       return `rejected: ${message}`;
     case 'timeout':

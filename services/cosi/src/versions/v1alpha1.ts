@@ -87,7 +87,7 @@ function infoIn(values: SecretValues): BucketInfo {
 function expiryIn(values: SecretValues): number | undefined {
   const text = infoIn(values).spec?.secretAzure?.expiryTimeStamp;
   const time = parseTime(typeof text === 'string' ? text : '');
-  return time.ok ? time.value : undefined;
+  return time.ok && time.value > 0 ? time.value : undefined;
 }
 
 // Go spells the same JSON differently, so the texts cannot be compared.
@@ -96,6 +96,11 @@ function updated(values: SecretValues, reply: Reply, needsKeys: boolean): Secret
   const blocks = blocksIn(reply, needsKeys);
   if (info.spec?.secretS3 && !blocks.secretS3) throw lacks('S3 credentials');
   if (info.spec?.secretAzure && !blocks.secretAzure) throw lacks('Azure credentials');
+  const given = new Map(Object.entries(blocks.secretS3 ?? {}));
+  const [blanked] =
+    Object.entries(info.spec?.secretS3 ?? {}).find(([field, value]) => value && given.get(field) === '') ??
+    [];
+  if (blanked) throw lacks(blanked);
   const next = { ...info, spec: { ...info.spec, ...blocks } };
   return isDeepStrictEqual(next, info) ? {} : { BucketInfo: JSON.stringify(next) };
 }

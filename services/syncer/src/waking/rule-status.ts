@@ -28,8 +28,14 @@ async function verdictOn(
   { spec: { resource } }: RequeueRule,
   watching: RuleReason,
 ): Promise<Verdict> {
-  const kind = watching === 'KindNotFound' ? undefined : await discover(kube, resource);
   const what = `${resource.kind} in ${resource.apiVersion}`;
+  if (watching === 'Unavailable') {
+    return {
+      reason: watching,
+      message: `The API server cannot list ${what}; check its APIService or conversion webhook`,
+    };
+  }
+  const kind = watching === 'KindNotFound' ? undefined : await discover(kube, resource);
   if (!kind)
     return {
       reason: 'KindNotFound',

@@ -1,11 +1,12 @@
 import {
-  annotationOf,
-  ANNOTATIONS,
+  compareVersions,
   formatTime,
   MINUTE,
   type ObjectEventData,
   type RequeueRule,
   SECOND,
+  wakeMark,
+  wokenFor,
 } from '@freshet/api';
 import type { Bus, Delivery, Disposition, Wake } from '@freshet/bus';
 import { discover, hasCode, type KubeClient, REQUEUE_RULES, type ServedKind } from '@freshet/kube';
@@ -59,11 +60,14 @@ export class Waker {
   async #annotate({ spec }: RequeueRule, wake: Wake, token: string): Promise<'woken' | 'needless'> {
     const kind = await this.#served(spec.resource);
     const object = kind && (await this.kube.get(kind, wake));
-    const mark = annotationOf(wake.rule, ANNOTATIONS.wokenFor);
     const { secretVersion } = wake;
     if (!kind || object?.metadata.uid !== wake.uid) return 'needless';
-    if (secretVersion && object.metadata.annotations?.[mark] === secretVersion) return 'needless';
-    const annotations = { [spec.annotation]: token, ...(secretVersion && { [mark]: secretVersion }) };
+    if (secretVersion && compareVersions(secretVersion, wokenFor(wake.rule, object.metadata)) <= 0)
+      return 'needless';
+    const annotations = {
+      [spec.annotation]: token,
+      ...(secretVersion && wakeMark(wake.rule, wake.uid, secretVersion)),
+    };
     await this.kube.patch(kind, wake, { metadata: { uid: wake.uid, annotations } });
     return 'woken';
   }

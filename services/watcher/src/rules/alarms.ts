@@ -1,8 +1,8 @@
-import { inEffectSince, readyOf, SECOND } from '@freshet/api';
+import { compareVersions, inEffectSince, readyOf, SECOND } from '@freshet/api';
 import { type Bus, publishRuleReport, publishWake } from '@freshet/bus';
 import type { Outbox } from '../outbox.ts';
 import type { RuleWatch } from './rule-watch.ts';
-import { compareVersions, type Rules, type RulesListener } from './rules.ts';
+import type { Rules, RulesListener } from './rules.ts';
 import type { Sleeper } from './sleeper.ts';
 
 const REPEAT_AFTER_MS = 20 * SECOND;
@@ -22,13 +22,11 @@ export class Alarms implements RulesListener {
 
   onSleeper({ rule }: RuleWatch, sleeper: Sleeper): void {
     const secretVersion = this.rules.newestSecretOf(sleeper);
-    if (
-      !secretVersion ||
-      secretVersion === sleeper.wokenFor ||
-      compareVersions(secretVersion, inEffectSince(rule)) <= 0
-    )
-      return;
-    if (!this.#isNews(sleeper, secretVersion)) return;
+    if (!secretVersion) return;
+    const isNewer = [sleeper.wokenFor, inEffectSince(rule)].every(
+      (known) => compareVersions(secretVersion, known) > 0,
+    );
+    if (!isNewer || !this.#isNews(sleeper, secretVersion)) return;
     const { namespace, name, uid } = sleeper;
     const wake = { rule: rule.metadata.name, namespace, name, uid, secretVersion };
     this.outbox.put(`wake ${wake.rule} ${uid}`, () => publishWake(this.bus, wake));

@@ -14,7 +14,6 @@ import { MultiIndex } from '../multi-index.ts';
 import { type Sleeper, sleeperOf } from './sleeper.ts';
 
 const LOOK_FOR_KIND_EVERY_MS = 2 * SECOND;
-const FIRST_LIST_PATIENCE_MS = 30 * SECOND;
 
 export interface RuleListener {
   onSleeper(watch: RuleWatch, sleeper: Sleeper): void;
@@ -26,7 +25,6 @@ export class RuleWatch {
   readonly #byId = new MultiIndex<Sleeper>(({ ids }) => ids);
   readonly #byReference = new MultiIndex<Sleeper>(({ references }) => references.map(groupKindName));
   readonly #stopping = new AbortController();
-  readonly #began = performance.now();
   #served: { kind: ServedKind; informer: Informer<KubeObject, Sleeper> } | undefined;
   #reason: RuleReason | undefined;
 
@@ -65,7 +63,10 @@ export class RuleWatch {
     if (target.backend || target.clusterBackend) return [];
     if (kind && kind.toLowerCase() !== this.rule.spec.resource.kind.toLowerCase()) return [];
     // After a restart, requests may be waiting before the first list is in.
-    while (!this.#reason && performance.now() - this.#began < FIRST_LIST_PATIENCE_MS) await sleep(50);
+    while (!this.#reason) {
+      if (this.#stopping.signal.aborted) throw new Error('a rule changed while a request was being matched');
+      await sleep(50);
+    }
     if (!this.#served || this.#reason !== 'Watching' || (namespace && !this.#served.kind.namespaced))
       return [];
 
@@ -87,6 +88,7 @@ export class RuleWatch {
         this.#setReason('KindNotFound');
       } catch (error) {
         this.log.warn({ error, rule: this.rule.metadata.name }, "cannot look up a rule's kind");
+        this.#setReason('Unavailable');
       }
       await sleep(LOOK_FOR_KIND_EVERY_MS, signal);
     }
@@ -94,7 +96,7 @@ export class RuleWatch {
 
   #watch(kind: ServedKind, signal: AbortSignal): Promise<void> {
     const { idFields = [], secretsOf = [] } = this.rule.spec;
-    const informer = new Informer<KubeObject, Sleeper>(this.kube, this.log, {
+    const informer: Informer<KubeObject, Sleeper> = new Informer(this.kube, this.log, {
       resource: kind,
       metadataOnly: [...idFields, ...secretsOf].every((path) => /^\.?metadata\./.test(path)),
       keep: (object) => sleeperOf(this.rule, object),
@@ -106,6 +108,7 @@ export class RuleWatch {
       onFailure: (error) => {
         if (hasCode(error, 403, 405)) this.#setReason('Forbidden');
         else if (hasCode(error, 404)) this.#setReason('KindNotFound');
+        else if (!informer.listed) this.#setReason('Unavailable');
       },
     });
     this.#served = { kind, informer };

@@ -1,4 +1,11 @@
-import { groupKindName, type RequeueRule, SECOND, type SecretFacts, type TypedName } from '@freshet/api';
+import {
+  compareVersions,
+  groupKindName,
+  type RequeueRule,
+  SECOND,
+  type SecretFacts,
+  type TypedName,
+} from '@freshet/api';
 import { discover, type KubeClient } from '@freshet/kube';
 import type { Logger } from '@freshet/runtime';
 import { MultiIndex } from '../multi-index.ts';
@@ -104,9 +111,4 @@ export class Rules {
     }
     return this.#scopes.get(key);
   }
-}
-
-/** Resource versions are decimal numbers of any length, from one counter for all kinds in one etcd. */
-export function compareVersions(a: string, b: string): number {
-  return a.length - b.length || (a < b ? -1 : Number(a > b));
 }

@@ -1,11 +1,10 @@
 import {
-  annotationOf,
-  ANNOTATIONS,
   type KubeObject,
   objectReference,
   type RequeueRule,
   type TypedName,
   valuesAt,
+  wokenFor,
 } from '@freshet/api';
 
 /** All that the watcher keeps of an object that a rule can wake. */
@@ -15,11 +14,11 @@ export interface Sleeper extends TypedName {
   /** The objects whose Secrets it depends on. */
   references: TypedName[];
   /** The version of the Secret that it was last woken for. */
-  wokenFor: string | undefined;
+  wokenFor: string;
 }
 
 export function sleeperOf({ metadata: { name: ruleName }, spec }: RequeueRule, object: KubeObject): Sleeper {
-  const { namespace, name, uid, annotations } = object.metadata;
+  const { namespace, name, uid } = object.metadata;
   const at = (paths: readonly string[] = []): unknown[] =>
     paths.flatMap((path) => valuesAt(object, path)).flat();
   return {
@@ -31,6 +30,6 @@ export function sleeperOf({ metadata: { name: ruleName }, spec }: RequeueRule, o
       typeof id === 'string' || typeof id === 'number' ? String(id) : [],
     ),
     references: at(spec.secretsOf).flatMap((reference) => objectReference.safeParse(reference).data ?? []),
-    wokenFor: annotations?.[annotationOf(ruleName, ANNOTATIONS.wokenFor)],
+    wokenFor: wokenFor(ruleName, object.metadata),
   };
 }

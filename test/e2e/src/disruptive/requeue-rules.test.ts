@@ -5,6 +5,7 @@ import { createLogger } from '@freshet/runtime';
 import { until, writeKubeconfig } from '@freshet/sandbox';
 import { expect } from 'vitest';
 import { parseAllDocuments } from 'yaml';
+import { ApiProxy } from '../harness/api-proxy.ts';
 import { disruptiveTest } from '../harness/fixtures.ts';
 import { installKind } from '../harness/kinds.ts';
 import { iso, resourceOf, ROOT } from '../harness/world.ts';
@@ -193,4 +194,66 @@ test('a rule says which right is missing, and works once it is granted', async (
   await reports(world, rule, 'Watching');
   await t.requeue('a');
   await until('it is woken', () => wakesOf(world, 'Widget')[0]);
+});
+
+test('neither a restart nor a dropped reference wakes an object for an older Secret', async ({
+  t,
+  world,
+}) => {
+  const kinds = ['Disk', 'Network', 'Parent'];
+  for (const kind of kinds) await installKind(world, example(kind));
+  await world.startServices();
+  const spec = {
+    resource: { apiVersion: 'example.org/v1', kind: 'Parent' },
+    annotation: 'wake',
+    secretsOf: ['spec.refs[*]'],
+  };
+  await reports(
+    world,
+    await world.apply({
+      apiVersion: 'freshet.dev/v1',
+      kind: 'RequeueRule',
+      metadata: { name: 'parents' },
+      spec,
+    }),
+    'Watching',
+  );
+  const [disk, network, parent] = await Promise.all(
+    kinds.map((kind) => world.apply(example(kind, kind.toLowerCase(), t.namespace))),
+  );
+  await world.patch(parent, { spec: { refs: [disk, network].map(referenceTo) } });
+  for (const [index, child] of [disk, network].entries()) {
+    await writeSecret(t, child, '1');
+    await until('it is woken', () => wakesOf(world, 'Parent')[index]);
+  }
+
+  await world.stopServices('SIGTERM', ['watcher']);
+  await world.startServices(['watcher']);
+  await world.patch(parent, { spec: { refs: [referenceTo(disk)] } });
+  await t.settled();
+  expect(wakesOf(world, 'Parent')).toHaveLength(2);
+});
+
+test('a kind that cannot be listed is reported, and holds up no request', async ({
+  t,
+  world,
+  onTestFinished,
+}) => {
+  const proxy = await ApiProxy.start(world);
+  onTestFinished(() => proxy.close());
+  proxy.intercept = ({ url }, response) =>
+    url.startsWith('/apis/down.example.org') && response.writeHead(503).end();
+  await world.startServices(undefined, { KUBECONFIG: proxy.kubeconfig });
+  const spec = { resource: { apiVersion: 'down.example.org/v1', kind: 'Thing' }, annotation: 'wake' };
+  await reports(
+    world,
+    await world.apply({
+      apiVersion: 'freshet.dev/v1',
+      kind: 'RequeueRule',
+      metadata: { name: 'down' },
+      spec,
+    }),
+    'Unavailable',
+  );
+  expect((await world.freshet(['requeue', '--id', t.namespace, '--wait'])).code).toBe(3);
 });

@@ -206,3 +206,28 @@ test('v1alpha2: one grant fills the Secret of each bucket', async ({ t, world, o
     expect(await t.data(name)).toMatchObject({ COSI_GCS_BUCKET_NAME: name, COSI_GCS_ACCESS_SECRET: 'key' });
   }
 });
+
+test('a Secret that was missing is no reason to grant, and a partial reply blanks nothing', async ({
+  t,
+  onTestFinished,
+}) => {
+  const cosi = await alpha1(t, onTestFinished);
+  await cosi.access('a', { spec: { protocol: undefined } });
+  const data = await t.data('a');
+  await t.remove('Secret', 'a');
+  await cosi.start();
+  expect((await cosi.event('failed', 'a')).reason).toBe('TargetConflict');
+  await t.secret('a', data);
+  await until('it has been inspected', async () =>
+    JSON.stringify(await cosi.state('a')).includes('inspected'),
+  );
+  expect(cosi.driver.grants).toEqual([]);
+
+  const keysOnly = wireMap({ accessKeyID: 'AK', accessSecretKey: 'new' });
+  cosi.driver.answer = () => ({ 1: 'account-a', 2: wireMap({ s3: { 1: keysOnly } }) });
+  await cosi.requeue({ name: 'a' });
+  await until('the reply is refused', async () =>
+    JSON.stringify(await cosi.state('a')).includes('InvalidData'),
+  );
+  expect(await t.data('a')).toEqual(data);
+});
