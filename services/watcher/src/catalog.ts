@@ -97,9 +97,10 @@ export class Catalog {
   }
 
   #knownAs(id: string): SecretSync[] {
-    const bySpelling = allSpellingsOf(id).flatMap((spelling) => this.#bySpelling.find(spelling));
+    const spellings = allSpellingsOf(id);
+    const bySpelling = spellings.flatMap((spelling) => this.#bySpelling.find(spelling));
     const byPrefix = prefixesAbove(id).flatMap((prefix) => this.#byPrefix.find(prefix));
-    const byOtherPrefix = allSpellingsOf(id)
+    const byOtherPrefix = spellings
       .flatMap((spelling) => prefixesAbove(`/${spelling}`))
       .flatMap((prefix) => this.#byPrefix.find(prefix));
     const respelt = [...bySpelling, ...byOtherPrefix].filter((sync) => this.#readsBySpelling(sync, id));

@@ -2,16 +2,7 @@
 import { ANNOTATIONS, type Backend, type SecretSync } from '@freshet/api';
 
 export function slimSync({ metadata, spec, status }: SecretSync): SecretSync {
-  const {
-    namespace,
-    name,
-    uid,
-    resourceVersion,
-    generation,
-    deletionTimestamp,
-    labels,
-    annotations = {},
-  } = metadata;
+  const { namespace, name, uid, resourceVersion, generation, deletionTimestamp, annotations = {} } = metadata;
   const isRequeue = ([key]: [string, string]): boolean =>
     key === ANNOTATIONS.requeue || key === ANNOTATIONS.requeueAt;
   return {
@@ -22,7 +13,6 @@ export function slimSync({ metadata, spec, status }: SecretSync): SecretSync {
       resourceVersion,
       generation,
       deletionTimestamp,
-      labels,
       annotations: Object.fromEntries(Object.entries(annotations).filter(isRequeue)),
     },
     spec: {

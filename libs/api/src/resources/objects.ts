@@ -66,6 +66,11 @@ export function keyOf({ namespace, name }: { namespace?: string; name: string })
   return namespace ? `${namespace}/${name}` : name;
 }
 
+/** Empty for the core group. */
+export function groupOf(apiVersion: string): string {
+  return apiVersion.slice(0, Math.max(apiVersion.indexOf('/'), 0));
+}
+
 export function refOf(key: string): ObjectRef {
   const slash = key.indexOf('/');
   return { namespace: key.slice(0, Math.max(slash, 0)), name: key.slice(slash + 1) };

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { FIELD_PATH } from '../text/field-path.ts';
 import { cel } from './fields.ts';
-import type { ObjectMeta } from './objects.ts';
+import { groupOf, type ObjectMeta } from './objects.ts';
 import { conditionList, internalField } from './status.ts';
 
 const API_VERSION = /^([a-z0-9][-a-z0-9.]*\/)?[a-z0-9]+$/;
@@ -82,7 +82,7 @@ export interface TypedName {
 
 /** What identifies an object within its namespace, whichever version of its API is named. */
 export function groupKindName({ apiVersion, kind, name }: TypedName): string {
-  return `${apiVersion.slice(0, Math.max(apiVersion.indexOf('/'), 0))}/${kind}/${name}`;
+  return `${groupOf(apiVersion)}/${kind}/${name}`;
 }
 
 export const objectReference = z.object({

@@ -1,4 +1,5 @@
 import type { AllowRule } from '../resources/secret-backend.ts';
+import { SyncFailure } from '../resources/status.ts';
 import { matchesGlob } from '../text/glob.ts';
 import { type Labels, matchesLabels, type Requirement } from '../text/selector.ts';
 
@@ -29,6 +30,11 @@ function appliesTo(
 
 export function hasDotSegment(key: string): boolean {
   return key.split(/[/\\]/).some((segment) => segment === '.' || segment === '..');
+}
+
+export function checkNoDots(key: string): void {
+  if (hasDotSegment(key))
+    throw new SyncFailure('Forbidden', 'a key may not have . or .. segments; write the path out');
 }
 
 /**

@@ -1,4 +1,4 @@
-import { hasDotSegment, SyncFailure } from '@freshet/api';
+import { checkNoDots } from '@freshet/api';
 
 export interface Mount {
   /** With its trailing slash. */
@@ -39,8 +39,6 @@ export function possibleSpellings(key: string): string[] {
 }
 
 export function encodePath(path: string): string {
-  if (hasDotSegment(path)) {
-    throw new SyncFailure('Forbidden', 'a key may not have . or .. segments; write the path out');
-  }
+  checkNoDots(path);
   return Buffer.from(path).toString().split('/').map(encodeURIComponent).join('/');
 }

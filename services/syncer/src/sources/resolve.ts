@@ -3,9 +3,9 @@ import {
   ANNOTATIONS,
   type Backend,
   type BackendRef,
+  checkNoDots,
   consents,
   grantedPatterns,
-  hasDotSegment,
   keyOf,
   locateCredential,
   type ObjectRef,
@@ -115,11 +115,6 @@ function patternsFor(snapshot: Snapshot, { metadata, spec }: Backend, toWrite = 
   if (metadata.namespace) return undefined;
   const rules = (spec.allow ?? []).filter(({ write }) => write || !toWrite);
   return grantedPatterns(rules, snapshot.sync.metadata.namespace, snapshot.namespaceLabels());
-}
-
-function checkNoDots(key: string): void {
-  if (hasDotSegment(key))
-    throw new SyncFailure('Forbidden', 'a key may not have . or .. segments; write the path out');
 }
 
 function withoutOuterSlashes(text: string): string {

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import {
   formatTime,
+  groupOf,
   inEffectSince,
   readyOf,
   type RequeueRule,
@@ -56,8 +57,7 @@ async function verdictOn(
 }
 
 async function may(kube: KubeClient, verb: string, { apiVersion, plural }: ServedKind): Promise<boolean> {
-  const group = apiVersion.includes('/') ? apiVersion.split('/')[0] : '';
-  const body = { spec: { resourceAttributes: { verb, group, resource: plural } } };
+  const body = { spec: { resourceAttributes: { verb, group: groupOf(apiVersion), resource: plural } } };
   const review = await kube.call<{ status: { allowed: boolean } }>(
     'POST',
     '/apis/authorization.k8s.io/v1/selfsubjectaccessreviews',

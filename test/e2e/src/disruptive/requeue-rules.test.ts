@@ -22,6 +22,8 @@ const rulesIn = (file) =>
   parseAllDocuments(readFileSync(`${ROOT}deploy/examples/rules/${file}.yaml`, 'utf8')).map((document) =>
     document.toJS(),
   );
+const applyRule = (world, name, spec) =>
+  world.apply({ apiVersion: 'freshet.dev/v1', kind: 'RequeueRule', metadata: { name }, spec });
 const wakesOf = (world, kind) =>
   world.events.filter(({ type, data }) => type === 'dev.freshet.woken' && data.kind === kind);
 
@@ -181,12 +183,7 @@ test('a rule says which right is missing, and works once it is granted', async (
   await world.startServices(undefined, { KUBECONFIG });
 
   const spec = { resource: { apiVersion: 'example.org/v1', kind: 'Widget' }, annotation: 'wake' };
-  const rule = await world.apply({
-    apiVersion: 'freshet.dev/v1',
-    kind: 'RequeueRule',
-    metadata: { name: 'widgets' },
-    spec,
-  });
+  const rule = await applyRule(world, 'widgets', spec);
   expect(await reports(world, rule, 'Forbidden')).toMatch(
     /the watcher list and watch, and the syncer get and patch widgets/,
   );
@@ -208,16 +205,7 @@ test('neither a restart nor a dropped reference wakes an object for an older Sec
     annotation: 'wake',
     secretsOf: ['spec.refs[*]'],
   };
-  await reports(
-    world,
-    await world.apply({
-      apiVersion: 'freshet.dev/v1',
-      kind: 'RequeueRule',
-      metadata: { name: 'parents' },
-      spec,
-    }),
-    'Watching',
-  );
+  await reports(world, await applyRule(world, 'parents', spec), 'Watching');
   const [disk, network, parent] = await Promise.all(
     kinds.map((kind) => world.apply(example(kind, kind.toLowerCase(), t.namespace))),
   );
@@ -245,15 +233,6 @@ test('a kind that cannot be listed is reported, and holds up no request', async 
     url.startsWith('/apis/down.example.org') && response.writeHead(503).end();
   await world.startServices(undefined, { KUBECONFIG: proxy.kubeconfig });
   const spec = { resource: { apiVersion: 'down.example.org/v1', kind: 'Thing' }, annotation: 'wake' };
-  await reports(
-    world,
-    await world.apply({
-      apiVersion: 'freshet.dev/v1',
-      kind: 'RequeueRule',
-      metadata: { name: 'down' },
-      spec,
-    }),
-    'Unavailable',
-  );
+  await reports(world, await applyRule(world, 'down', spec), 'Unavailable');
   expect((await world.freshet(['requeue', '--id', t.namespace, '--wait'])).code).toBe(3);
 });
