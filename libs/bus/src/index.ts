@@ -18,9 +18,11 @@ export {
   decodeWork,
   type Lane,
   LANES,
+  opaqueHints,
   publishWork,
   queuedWork,
   requestedWork,
   type Work,
+  type WorkHints,
   workQueue,
 } from './work.ts';

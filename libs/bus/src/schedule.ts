@@ -4,7 +4,7 @@ import type { Bus } from './bus.ts';
 import { decode, type Delivery } from './delivery.ts';
 import { removeStored, storedMessage } from './stored.ts';
 import { SCHEDULE_SUBJECT, STREAMS } from './topology.ts';
-import { objectIn } from './work.ts';
+import { objectIn, opaqueHints } from './work.ts';
 
 const body = z.object({
   uid: z.string().regex(/^[\w-]{1,64}$/),
@@ -12,6 +12,8 @@ const body = z.object({
   at: epochMs.optional(),
   /** The time that was announced before, whose timer is no longer needed. */
   replaces: z.int().optional(),
+  /** For the work message that the timer will send. */
+  hints: opaqueHints,
   deleted: z.boolean().optional(),
 });
 

@@ -31,9 +31,23 @@ const hints = z.object({
   fired: z.object({ seq: z.int(), time: z.int() }).optional(),
   /** When the request was stored, or its time if that is later. Only a metric uses it. */
   dueAt: z.int().optional(),
+  /**
+   * The distinct backends that the work may read. `version` is the newest resourceVersion among the backend object
+   * and its credential Secrets, or '0' if there is no such backend. Absent if the sender did not know them.
+   */
+  backends: z.array(z.object({ key: z.string(), version: z.string() })).optional(),
+  /** When the value expires, unless the status already says that it has. */
+  expiresAt: z.int().optional(),
+  /** In the due lane: half of the value's lifetime or more has passed, so the work is urgent. */
+  renewal: z.boolean().optional(),
+  /** In the changed lane: only a source Secret has changed, and other objects read it too. */
+  sharedSource: z.boolean().optional(),
 });
 
 export type WorkHints = z.infer<typeof hints>;
+
+/** Hints on their way through the scheduler, which passes them on unread, so that a new hint needs no new scheduler. */
+export const opaqueHints = z.record(z.string(), z.unknown()).optional().catch(undefined);
 
 /** "Look at this object". */
 export interface Work extends WorkHints {

@@ -19,15 +19,15 @@ export class NextSyncs {
   async onAnnouncement(delivery: Delivery): Promise<Disposition> {
     const announcement = decodeAnnouncement(delivery);
     if (!announcement) return 'done';
-    const { object, uid, at, replaces, deleted } = announcement;
-    if (at !== undefined) await this.timers.add({ kind: 'sync', object, uid, at });
+    const { object, uid, at, replaces, hints, deleted } = announcement;
+    if (at !== undefined) await this.timers.add({ kind: 'sync', object, uid, at, hints });
     if (replaces !== undefined && replaces !== at)
       await this.timers.remove({ kind: 'sync', object, uid, at: replaces });
     if (deleted) await forgetAnnouncement(this.bus, delivery);
     return 'done';
   }
 
-  async onTimer({ object }: SyncTimer): Promise<void> {
-    await publishWork(this.bus, { lane: 'due', object });
+  async onTimer({ object, hints }: SyncTimer): Promise<void> {
+    await publishWork(this.bus, { ...hints, lane: 'due', object });
   }
 }

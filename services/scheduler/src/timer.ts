@@ -1,8 +1,14 @@
 import { epochMs, isFarAhead, objectRef } from '@freshet/api';
-import { timedCopy } from '@freshet/bus';
+import { opaqueHints, timedCopy } from '@freshet/bus';
 import * as z from 'zod';
 
-const syncTimer = z.object({ kind: z.literal('sync'), at: epochMs, uid: z.string(), object: objectRef });
+const syncTimer = z.object({
+  kind: z.literal('sync'),
+  at: epochMs,
+  uid: z.string(),
+  object: objectRef,
+  hints: opaqueHints,
+});
 
 const requestTimer = timedCopy.extend({
   kind: z.literal('request'),

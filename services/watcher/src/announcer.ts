@@ -1,7 +1,8 @@
 import { keyOf, nextSyncOf, type ObjectRef, SECOND, type SecretSync } from '@freshet/api';
 import { announce, announcedObjects, type Bus, lastAnnouncement } from '@freshet/bus';
-import type { Catalog } from './catalog.ts';
+import type { Caches } from './caches.ts';
 import type { Outbox } from './outbox.ts';
+import { dueHintsFor } from './work-hints.ts';
 
 /** A timer that is further off than this loses nothing by being set a moment later. */
 const SOON_MS = 2 * SECOND;
@@ -10,7 +11,7 @@ const SOON_MS = 2 * SECOND;
 export class Announcer {
   constructor(
     private readonly bus: Bus,
-    private readonly catalog: Catalog,
+    private readonly caches: Caches,
     private readonly outbox: Outbox,
   ) {}
 
@@ -24,21 +25,25 @@ export class Announcer {
 
   /** Restores timers that Redis has lost, and finds the objects that were deleted while nobody was watching. */
   announceAll(): void {
-    for (const sync of this.catalog.all()) this.#announce(sync);
+    for (const sync of this.caches.catalog.all()) this.#announce(sync);
     this.outbox.put('roll call', async () => {
       for (const object of await announcedObjects(this.bus)) {
-        if (this.catalog.get(keyOf(object))) continue;
+        if (this.caches.catalog.get(keyOf(object))) continue;
         const last = await lastAnnouncement(this.bus, object);
-        if (last && !last.deleted && !this.catalog.get(keyOf(object))) this.#bury(object, last.uid, last.at);
+        if (last && !last.deleted && !this.caches.catalog.get(keyOf(object)))
+          this.#bury(object, last.uid, last.at);
       }
     });
   }
 
-  #announce({ metadata, status }: SecretSync, replaces?: number): void {
-    const announcement = { object: metadata, uid: metadata.uid, at: nextSyncOf(status), replaces };
+  #announce(sync: SecretSync, replaces?: number): void {
+    const { metadata, status } = sync;
+    const at = nextSyncOf(status);
+    const hints = at === undefined ? undefined : dueHintsFor(sync, this.caches);
+    const announcement = { object: metadata, uid: metadata.uid, at, replaces, hints };
     const key = `schedule ${keyOf(metadata)}`;
     const send = (): Promise<void> => announce(this.bus, announcement);
-    if ((announcement.at ?? Infinity) - Date.now() < SOON_MS) this.outbox.put(key, send);
+    if ((at ?? Infinity) - Date.now() < SOON_MS) this.outbox.put(key, send);
     else this.outbox.putWithOthers(key, send);
   }
 
@@ -50,7 +55,7 @@ export class Announcer {
         { what: 'deleted', data: { kind: 'SecretSync', ...object } },
         { id: `deleted-${uid}` },
       );
-      if (this.catalog.get(keyOf(object))) return;
+      if (this.caches.catalog.get(keyOf(object))) return;
       this.outbox.put(`schedule ${keyOf(object)}`, () =>
         announce(this.bus, { object, uid, replaces, deleted: true }),
       );

@@ -1,4 +1,5 @@
 import {
+  type Change,
   changesSinceStatus,
   inputVersions,
   isOverdue,
@@ -8,11 +9,13 @@ import {
   SECOND,
   type SecretFacts,
   type SecretSync,
+  sourceSecretsOf,
 } from '@freshet/api';
-import { type Bus, publishWork, queuedWork, type Work } from '@freshet/bus';
+import { type Bus, publishWork, queuedWork, type Work, type WorkHints } from '@freshet/bus';
 import type { Caches } from './caches.ts';
 import type { Metrics } from './metrics.ts';
 import type { Outbox } from './outbox.ts';
+import { dueHintsFor, hintsFor } from './work-hints.ts';
 
 /** How long the status of a sync may trail the Secret that it wrote before that counts as drift. */
 const SETTLING_MS = SECOND;
@@ -24,7 +27,8 @@ const SWEEPS_IN_A_MINUTE = MINUTE / SWEEP_EVERY_MS;
 
 interface Need extends Pick<Work, 'lane' | 'ring'> {
   sync: SecretSync;
-  isOnlyDrift?: boolean;
+  /** Set if there is exactly one change. */
+  onlyChange?: Change;
 }
 
 /**
@@ -97,7 +101,7 @@ export class Dispatcher {
 
   #review(sync: SecretSync, { statusIsNew = false } = {}): void {
     const need = this.#needOf(sync);
-    if (need && statusIsNew && need.isOnlyDrift) this.#reviewLater(keyOf(sync.metadata));
+    if (need && statusIsNew && need.onlyChange === 'drift') this.#reviewLater(keyOf(sync.metadata));
     else if (need) this.#publish(need);
   }
 
@@ -107,7 +111,12 @@ export class Dispatcher {
     const changes = changesSinceStatus(sync, inputs, this.caches);
     if (changes.length === 0) return void this.#upToDate.add(sync);
     this.#upToDate.delete(sync);
-    return { sync, lane: 'changed', ring: inputs.ring, isOnlyDrift: changes.join() === 'drift' };
+    return {
+      sync,
+      lane: 'changed',
+      ring: inputs.ring,
+      onlyChange: changes.length === 1 ? changes[0] : undefined,
+    };
   }
 
   // A Secret and the status that records it arrive on two watches, in either order. In between, our own write
@@ -122,11 +131,22 @@ export class Dispatcher {
     }, SETTLING_MS);
   }
 
-  #publish({ sync, lane, ring }: Need): void {
+  #publish(need: Need): void {
+    const { sync, lane, ring } = need;
     this.#publishedAt.set(sync, Date.now());
     this.outbox.put(`${lane} ${keyOf(sync.metadata)}`, async () => {
-      await publishWork(this.bus, { lane, ring, object: sync.metadata });
+      await publishWork(this.bus, { ...this.#hintsFor(need), lane, ring, object: sync.metadata });
       this.metrics.work.inc({ lane });
     });
+  }
+
+  #hintsFor({ sync, lane, onlyChange }: Need): WorkHints {
+    if (lane === 'due') return dueHintsFor(sync, this.caches);
+    const hints = hintsFor(sync, this.caches);
+    if (onlyChange === 'reschedule') return { ...hints, backends: [] };
+    const isShared =
+      onlyChange === 'source' &&
+      sourceSecretsOf(sync).some((secret) => this.caches.catalog.readersOf(secret).length > 1);
+    return { ...hints, sharedSource: isShared || undefined };
   }
 }

@@ -23,13 +23,13 @@ import {
 import type { KubeClient } from '@freshet/kube';
 import { inGroupsOf, type Logger } from '@freshet/runtime';
 import { Bursts } from './bursts.ts';
-import type { Catalog } from './catalog.ts';
+import type { Caches } from './caches.ts';
 import { findMatches, type Match } from './matcher.ts';
 import type { Metrics } from './metrics.ts';
 import type { Outbox } from './outbox.ts';
 import { RecentRequests, REMEMBER_AT_MOST, REMEMBER_MS } from './recent-requests.ts';
 import { BrokerClock, ticketIfCovers } from './request-timing.ts';
-import type { Rules } from './rules/rules.ts';
+import { hintsFor } from './work-hints.ts';
 
 const BATCH_SIZE = 128;
 /** With the longest names, that is still well under the 1 MB that a NATS message may have. */
@@ -56,8 +56,7 @@ export class FanOut {
   constructor(
     private readonly bus: Bus,
     private readonly kube: KubeClient,
-    private readonly catalog: Catalog,
-    private readonly rules: Rules,
+    private readonly caches: Caches,
     private readonly outbox: Outbox,
     private readonly log: Logger,
     private readonly metrics: Metrics,
@@ -77,9 +76,9 @@ export class FanOut {
     const againInMs = this.#clock.earliness(fired, performance.now());
     if (againInMs > 0) return { againInMs };
     this.#recent.add(fired);
-    const matches = await findMatches(this.kube, this.catalog, request);
+    const matches = await findMatches(this.kube, this.caches.catalog, request);
     const objects = await inBatches(matches, (match) => this.#request(match, fired, { isRepeat: count > 1 }));
-    for (const watch of this.rules.watches) {
+    for (const watch of this.caches.rules.watches) {
       objects.push(
         ...(await inBatches(await watch.match(request), (match) => this.#wake(watch.rule, match, fired))),
       );
@@ -113,7 +112,7 @@ export class FanOut {
     this.outbox.put('recall', async () => {
       const earlier = await lastFiredRequests(this.bus, REMEMBER_MS, REMEMBER_AT_MOST);
       for (const fired of earlier) this.#recent.add(fired);
-      if (earlier.length > 0) for (const sync of this.catalog.all()) this.#catchUp(sync);
+      if (earlier.length > 0) for (const sync of this.caches.catalog.all()) this.#catchUp(sync);
     });
   }
 
@@ -138,7 +137,7 @@ export class FanOut {
   // ids after ten minutes or a restart. Then the first is still in the queue, or the status has it.
   async #request(object: Match, fired: FiredRequest, { isRepeat = false } = {}): Promise<Ticket> {
     const queued = isRepeat ? await requestedWork(this.bus, object) : undefined;
-    const cached = this.catalog.get(keyOf(object));
+    const cached = this.caches.catalog.get(keyOf(object));
     const served = cached?.metadata.uid === object.uid ? bookkeepingOf(cached.status).served : undefined;
     const ticket =
       ticketIfCovers(queued, fired) ?? ticketIfCovers(served, fired) ?? (await this.#publish(object, fired));
@@ -149,9 +148,11 @@ export class FanOut {
     const notBefore = Date.parse(request.at ?? '') || undefined;
     const dueAt = Math.max(askedAt, notBefore ?? 0);
     const burst = this.#bursts.count(object.uid, time) || undefined;
+    const cached = this.caches.catalog.get(keyOf(object));
+    const hints = cached && hintsFor(cached, this.caches);
     const ticket = await publishWork(
       this.bus,
-      { lane: 'requested', object, notBefore, burst, fired: { seq, time }, dueAt },
+      { ...hints, lane: 'requested', object, notBefore, burst, fired: { seq, time }, dueAt },
       `${id}-${object.uid}`,
     );
     this.metrics.work.inc({ lane: 'requested' });

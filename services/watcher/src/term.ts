@@ -34,8 +34,8 @@ export function beginTerm({ bus, kube, caches, log, metrics }: TermContext): Ter
   setMaxListeners(0, term.signal);
   const outbox = new Outbox(log, term.signal);
   const dispatcher = new Dispatcher(bus, caches, outbox, metrics);
-  const announcer = new Announcer(bus, caches.catalog, outbox);
-  const fanOut = new FanOut(bus, kube, caches.catalog, caches.rules, outbox, log, metrics);
+  const announcer = new Announcer(bus, caches, outbox);
+  const fanOut = new FanOut(bus, kube, caches, outbox, log, metrics);
   const alarms = new Alarms(bus, caches.rules, outbox);
 
   caches.listener = {

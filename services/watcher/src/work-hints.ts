@@ -1,0 +1,45 @@
+/** What a work message says about its object, so that a syncer can queue it without reading anything. */
+import {
+  type BackendRef,
+  backendsOf,
+  compareVersions,
+  conditionOf,
+  credentialSecretsOf,
+  expiryOf,
+  keyOf,
+  nextSyncOf,
+  type SecretSync,
+  type Surroundings,
+} from '@freshet/api';
+import type { WorkHints } from '@freshet/bus';
+
+type Cached = Pick<Surroundings, 'backend' | 'secretFacts'>;
+
+/** The hints for work in any lane. */
+export function hintsFor(sync: SecretSync, cached: Cached): Pick<WorkHints, 'backends' | 'expiresAt'> {
+  const { spec, status } = sync;
+  const refs = new Map(spec.suspend ? [] : backendsOf(sync).map((ref) => [keyOf(ref), ref]));
+  return {
+    backends: [...refs].map(([key, ref]) => ({ key, version: versionOf(ref, cached) })),
+    expiresAt: conditionOf(status, 'Expired')?.status === 'True' ? undefined : expiryOf(status),
+  };
+}
+
+export function dueHintsFor(sync: SecretSync, cached: Cached): WorkHints {
+  return { ...hintsFor(sync, cached), renewal: isRenewal(sync) || undefined };
+}
+
+function versionOf(ref: BackendRef, cached: Cached): string {
+  const backend = cached.backend(ref);
+  if (!backend) return '0';
+  return credentialSecretsOf(backend)
+    .flatMap((secret) => cached.secretFacts(secret)?.resourceVersion ?? [])
+    .reduce((a, b) => (compareVersions(a, b) < 0 ? b : a), backend.metadata.resourceVersion);
+}
+
+/** Whether at least half of the value's lifetime will have passed by the next sync. */
+function isRenewal({ status }: SecretSync): boolean {
+  const [expiresAt, nextSync] = [expiryOf(status), nextSyncOf(status)];
+  if (expiresAt === undefined || nextSync === undefined) return false;
+  return nextSync >= (Date.parse(status?.lastSync ?? '') + expiresAt) / 2;
+}
