@@ -14,10 +14,11 @@ const MAY_IMPORT = {
   // A backend never holds the Kubernetes client.
   'libs/backends': ['api', 'runtime'],
   'libs/refresh': ['api', 'runtime'],
+  'libs/queue': ['runtime'],
   'libs/sandbox': ['kube', 'runtime'],
   // The scheduler knows no Kubernetes, and only the syncer can reach a backend.
-  'services/scheduler': ['api', 'bus', 'client', 'runtime'],
-  'services/watcher': ['api', 'bus', 'kube', 'runtime'],
+  'services/scheduler': ['api', 'bus', 'client', 'queue', 'runtime'],
+  'services/watcher': ['api', 'bus', 'kube', 'queue', 'runtime'],
   'services/syncer': ['api', 'backends', 'bus', 'kube', 'refresh', 'runtime', 'template'],
   'services/gateway': ['api', 'bus', 'client', 'runtime'],
   'services/cosi': ['api', 'bus', 'client', 'kube', 'refresh', 'runtime'],

@@ -1,5 +1,6 @@
 export { Counter, Gauge, Histogram, Registry } from 'prom-client';
 export * from './batches.ts';
+export * from './clock.ts';
 export * from './http-client.ts';
 export * from './log.ts';
 export * from './metrics.ts';
