@@ -20,10 +20,16 @@ const wake = z.object({
 /** "Wake this object, as this rule says." */
 export type Wake = z.infer<typeof wake>;
 
+export const MAX_LOOPS_NAMED = 10;
+
 const ruleReport = z.object({
   rule: objectName,
   generation: z.int().optional(),
   reason: z.enum(RULE_REASONS),
+  /** How many objects are woken in a loop, and the keys of the first few. Absent if none is. */
+  loops: z
+    .object({ count: z.int().min(1), objects: z.array(z.string().max(2200)).max(MAX_LOOPS_NAMED) })
+    .optional(),
 });
 
 /** How the watch for a rule is going. The watcher writes no status, so a syncer does that for it. */

@@ -3,6 +3,7 @@ import { Election, KubeClient, Scope } from '@freshet/kube';
 import type { Service, SettingValues } from '@freshet/runtime';
 import { Caches } from './caches.ts';
 import { createMetrics, observeState } from './metrics.ts';
+import { observeRules } from './rules/metrics.ts';
 import type { settings } from './settings.ts';
 import { beginTerm } from './term.ts';
 
@@ -23,6 +24,7 @@ export async function start(service: Service, values: SettingValues<typeof setti
     lead: () => beginTerm({ bus, kube, caches, log, metrics }),
   });
   observeState(service.metrics, caches.catalog, election);
+  observeRules(service.metrics, caches.rules);
   observeQueues(service.metrics, bus);
 
   caches.run(stopping);

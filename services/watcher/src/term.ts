@@ -8,7 +8,7 @@ import { Dispatcher, SWEEP_EVERY_MS } from './dispatcher.ts';
 import { FanOut } from './fan-out.ts';
 import type { Metrics } from './metrics.ts';
 import { Outbox } from './outbox.ts';
-import { Alarms } from './rules/alarms.ts';
+import { RulePublisher } from './rules/rule-publisher.ts';
 
 const REQUESTS_AT_ONCE = 32;
 
@@ -36,7 +36,7 @@ export function beginTerm({ bus, kube, caches, log, metrics }: TermContext): Ter
   const dispatcher = new Dispatcher(bus, caches, outbox, metrics);
   const announcer = new Announcer(bus, caches, outbox);
   const fanOut = new FanOut(bus, kube, caches, outbox, log, metrics);
-  const alarms = new Alarms(bus, caches.rules, outbox);
+  const rulePublisher = new RulePublisher(bus, caches.rules, outbox, log);
 
   caches.listener = {
     onSync(key, now, before) {
@@ -48,10 +48,10 @@ export function beginTerm({ bus, kube, caches, log, metrics }: TermContext): Ter
     onAffected: (syncs) => dispatcher.onAffected(syncs),
     onSyncsListed: () => announcer.announceAll(),
   };
-  caches.rules.listener = alarms;
+  caches.rules.listener = rulePublisher;
   const sweep = (): void => {
     dispatcher.sweep();
-    alarms.sweep();
+    rulePublisher.sweep();
   };
   const stopListening = bus.onReconnect(() => announcer.announceAll());
   const stopAnswering = answerVersions(bus, (about) => caches.versionOf(about));

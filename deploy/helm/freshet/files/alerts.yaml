@@ -170,6 +170,15 @@ groups:
           summary: '{{ $value | humanizePercentage }} of the calls to {{ $labels.provider }} backends are throttled, fail or get no reply.'
           remedy: '"freshet status -A" names the backend. Repair it, or lower its limits.requestsPerSecond if it throttles.'
 
+      - alert: FreshetWakeLoop
+        expr: max by (job) (freshet_wake_loops) > 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: 'RequeueRules wake objects in a loop: {{ $value }} are backing off.'
+          remedy: '"kubectl describe requeuerules" names them, in the condition Looping. Stop passing their annotations on to the objects that write their Secrets.'
+
       - alert: FreshetTimersMissed
         expr: sum by (job) (rate(freshet_work_published_total{lane="due"}[5m])) > 0
         for: 15m

@@ -1336,7 +1336,7 @@ spec:
                     properties:
                       type:
                         type: string
-                        description: Ready.
+                        description: Ready; or Looping, while objects are woken in a loop.
                       status:
                         type: string
                         enum:
@@ -1346,7 +1346,7 @@ spec:
                         description: Whether the condition holds.
                       reason:
                         type: string
-                        description: "A stable word: Watching, KindNotFound, Forbidden or Unavailable."
+                        description: "A stable word. For Ready: Watching, KindNotFound, Forbidden or Unavailable. For Looping: BackingOff."
                       message:
                         type: string
                         description: What happened, and what to do about it.

@@ -45,8 +45,8 @@ export const requeueRuleStatus = z
   .object({
     observedGeneration: z.int().optional().describe('The generation that was last acted on.'),
     conditions: conditionList(
-      'Ready.',
-      'A stable word: Watching, KindNotFound, Forbidden or Unavailable.',
+      'Ready; or Looping, while objects are woken in a loop.',
+      'A stable word. For Ready: Watching, KindNotFound, Forbidden or Unavailable. For Looping: BackingOff.',
     ).describe('Whether the rule works.'),
     internal: internalField,
   })

@@ -136,7 +136,7 @@ export function bookkeepingOf(status: SecretSyncStatus | undefined): Bookkeeping
 
 export function conditionOf(
   status: SecretSyncStatus | undefined,
-  type: 'Ready' | 'Expired' | 'Restarted',
+  type: 'Ready' | 'Expired' | 'Restarted' | 'Looping',
 ): Condition | undefined {
   return status?.conditions?.find((candidate) => candidate.type === type);
 }

@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import {
+  ANNOTATIONS,
+  type Condition,
   formatTime,
   groupOf,
   inEffectSince,
-  readyOf,
   type RequeueRule,
   type RequeueRuleStatus,
   type RuleReason,
@@ -11,11 +12,11 @@ import {
 import type { RuleReport } from '@freshet/bus';
 import { discover, type KubeClient, REQUEUE_RULES, type ServedKind } from '@freshet/kube';
 
-/** Writes a rule's Ready condition, from the watcher's report and from the syncer's own rights. */
+/** Writes a rule's conditions, from the watcher's report and from the syncer's own rights. */
 export async function reportOnRule(kube: KubeClient, report: RuleReport): Promise<void> {
   const rule = await kube.get(REQUEUE_RULES, { name: report.rule });
   if (!rule || rule.metadata.generation !== report.generation) return;
-  const status = statusOf(rule, await verdictOn(kube, rule, report.reason));
+  const status = statusOf(rule, await verdictOn(kube, rule, report.reason), report.loops);
   if (!isDeepStrictEqual(status, rule.status)) await kube.replaceStatus(REQUEUE_RULES, rule, status);
 }
 
@@ -74,14 +75,33 @@ async function may(kube: KubeClient, verb: string, kind: ServedKind): Promise<bo
   return (await Promise.all(reviews)).every(({ status }) => status.allowed);
 }
 
-function statusOf(rule: RequeueRule, verdict: Verdict): RequeueRuleStatus {
+function statusOf(rule: RequeueRule, verdict: Verdict, loops: RuleReport['loops']): RequeueRuleStatus {
   const observedGeneration = rule.metadata.generation;
-  const status = verdict.reason === 'Watching' ? 'True' : 'False';
-  const before = readyOf(rule.status);
-  const lastTransitionTime = before?.status === status ? before.lastTransitionTime : formatTime(Date.now());
+  const ready: Condition = {
+    type: 'Ready',
+    status: verdict.reason === 'Watching' ? 'True' : 'False',
+    ...verdict,
+  };
+  const conditions = [ready, ...(loops ? [loopingCondition(rule, loops)] : [])].map((condition) => {
+    const before = rule.status?.conditions?.find(({ type }) => type === condition.type);
+    const lastTransitionTime =
+      before?.status === condition.status ? before.lastTransitionTime : formatTime(Date.now());
+    return { ...condition, observedGeneration, lastTransitionTime };
+  });
+  return { observedGeneration, conditions, internal: { since: inEffectSince(rule) } };
+}
+
+function loopingCondition(
+  { spec }: RequeueRule,
+  { count, objects }: NonNullable<RuleReport['loops']>,
+): Condition {
+  const others = count > objects.length ? ` and ${count - objects.length} more` : '';
   return {
-    observedGeneration,
-    conditions: [{ type: 'Ready', status, ...verdict, observedGeneration, lastTransitionTime }],
-    internal: { since: inEffectSince(rule) },
+    type: 'Looping',
+    status: 'True',
+    reason: 'BackingOff',
+    message:
+      `A Secret changes after each wake-up of ${spec.resource.kind} ${objects.join(', ')}${others}, so wake-ups wait for up to a minute; ` +
+      `stop passing ${spec.annotation} and ${ANNOTATIONS.wokenFor}-* on to the objects in spec.secretsOf`,
   };
 }

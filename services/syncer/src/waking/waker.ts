@@ -2,11 +2,12 @@ import {
   compareVersions,
   formatTime,
   MINUTE,
+  nextWakeMark,
   type ObjectEventData,
   type RequeueRule,
   SECOND,
-  wakeMark,
-  wokenFor,
+  wakeDelay,
+  wakeMarkOf,
 } from '@freshet/api';
 import type { Bus, Delivery, Disposition, Wake } from '@freshet/bus';
 import { discover, hasCode, type KubeClient, REQUEUE_RULES, type ServedKind } from '@freshet/kube';
@@ -42,6 +43,7 @@ export class Waker {
     };
     try {
       const result = await this.#annotate(rule, wake, `${formatTime(time)}-${seq}`);
+      if (typeof result === 'object') return result;
       if (result === 'woken')
         await report('woken', 'Woken', `RequeueRule ${wake.rule} set ${rule.spec.annotation}`);
       else if (!secretVersion) await report('skipped', 'Deleted', 'It no longer exists');
@@ -58,17 +60,25 @@ export class Waker {
     }
   }
 
-  async #annotate({ spec }: RequeueRule, wake: Wake, token: string): Promise<'woken' | 'needless'> {
+  async #annotate(
+    { spec }: RequeueRule,
+    wake: Wake,
+    token: string,
+  ): Promise<'woken' | 'needless' | { againInMs: number }> {
     const kind = await this.#served(spec.resource);
     const object = kind && (await this.kube.get(kind, wake));
     const { secretVersion } = wake;
     if (!kind || object?.metadata.uid !== wake.uid) return 'needless';
-    if (secretVersion && compareVersions(secretVersion, wokenFor(wake.rule, object.metadata)) <= 0)
-      return 'needless';
-    if (secretVersion && !(await this.#hasHappened(secretVersion))) return 'needless';
+    if (secretVersion) {
+      const mark = wakeMarkOf(wake.rule, object.metadata);
+      if (compareVersions(secretVersion, mark.secretVersion) <= 0) return 'needless';
+      const againInMs = wakeDelay(mark, Date.now());
+      if (againInMs > 0) return { againInMs };
+      if (!(await this.#hasHappened(secretVersion))) return 'needless';
+    }
     const annotations = {
       [spec.annotation]: token,
-      ...(secretVersion && wakeMark(wake.rule, wake.uid, secretVersion)),
+      ...(secretVersion && nextWakeMark(wake.rule, object.metadata, secretVersion, Date.now())),
     };
     await this.kube.patch(kind, wake, { metadata: { uid: wake.uid, annotations } });
     return 'woken';

@@ -1,5 +1,6 @@
 import {
   groupKindName,
+  isLooping,
   keyOf,
   type KubeObject,
   type RequeueRule,
@@ -11,21 +12,21 @@ import { discover, hasCode, type KubeClient, ScopedInformer, type ServedKind } f
 import { type Logger, sleep } from '@freshet/runtime';
 import { listBySelector, type Match } from '../matcher.ts';
 import { MultiIndex } from '../multi-index.ts';
-import { type Sleeper, sleeperOf } from './sleeper.ts';
+import { type RuleObject, ruleObjectOf } from './rule-object.ts';
 
 const LOOK_FOR_KIND_EVERY_MS = 2 * SECOND;
 
 export interface RuleListener {
-  onSleeper(watch: RuleWatch, sleeper: Sleeper): void;
+  onObject(watch: RuleWatch, object: RuleObject): void;
   onReason(watch: RuleWatch): void;
 }
 
 /** The objects of one rule, for one generation of its spec. */
 export class RuleWatch {
-  readonly #byId = new MultiIndex<Sleeper>(({ ids }) => ids);
-  readonly #byReference = new MultiIndex<Sleeper>(({ references }) => references.map(groupKindName));
+  readonly #byId = new MultiIndex<RuleObject>(({ ids }) => ids);
+  readonly #byReference = new MultiIndex<RuleObject>(({ references }) => references.map(groupKindName));
   readonly #stopping = new AbortController();
-  #served: { kind: ServedKind; informer: ScopedInformer<KubeObject, Sleeper> } | undefined;
+  #served: { kind: ServedKind; informer: ScopedInformer<KubeObject, RuleObject> } | undefined;
   #reason: RuleReason | undefined;
 
   constructor(
@@ -46,15 +47,20 @@ export class RuleWatch {
     this.#stopping.abort();
   }
 
-  all(): Sleeper[] {
+  all(): RuleObject[] {
     return [...(this.#served?.informer.values() ?? [])];
   }
 
-  get(object: { namespace?: string; name: string }): Sleeper | undefined {
+  looping(): RuleObject[] {
+    const now = Date.now();
+    return this.all().filter(({ mark }) => isLooping(mark, now));
+  }
+
+  get(object: { namespace?: string; name: string }): RuleObject | undefined {
     return this.#served?.informer.get(keyOf(object));
   }
 
-  referringTo(owner: string): Sleeper[] {
+  referringTo(owner: string): RuleObject[] {
     return this.#byReference.find(owner);
   }
 
@@ -72,9 +78,9 @@ export class RuleWatch {
 
     if (selector !== undefined) return listBySelector(this.kube, this.#served.kind, namespace, selector);
     const found = name === undefined ? this.#byId.find(id ?? '') : [this.get({ namespace, name })];
-    return found.flatMap((sleeper) =>
-      sleeper && (!namespace || sleeper.namespace === namespace)
-        ? { ...sleeper, namespace: sleeper.namespace ?? '' }
+    return found.flatMap((object) =>
+      object && (!namespace || object.namespace === namespace)
+        ? { ...object, namespace: object.namespace ?? '' }
         : [],
     );
   }
@@ -96,13 +102,13 @@ export class RuleWatch {
 
   #watch(kind: ServedKind, signal: AbortSignal): Promise<void> {
     const { idFields = [], secretsOf = [] } = this.rule.spec;
-    const informer: ScopedInformer<KubeObject, Sleeper> = new ScopedInformer(this.kube, this.log, {
+    const informer: ScopedInformer<KubeObject, RuleObject> = new ScopedInformer(this.kube, this.log, {
       resource: kind,
       metadataOnly: [...idFields, ...secretsOf].every((path) => /^\.?metadata\./.test(path)),
-      keep: (object) => sleeperOf(this.rule, object),
+      keep: (object) => ruleObjectOf(this.rule, object),
       onChange: (_key, now, before) => {
         for (const index of [this.#byId, this.#byReference]) index.replace(before, now);
-        if (now) this.listener.onSleeper(this, now);
+        if (now) this.listener.onObject(this, now);
       },
       onWatching: () => this.#setReason('Watching'),
       onFailure: (error) => {

@@ -10,7 +10,7 @@ import { discover, type KubeClient } from '@freshet/kube';
 import type { Logger } from '@freshet/runtime';
 import { MultiIndex } from '../multi-index.ts';
 import { type RuleListener, RuleWatch } from './rule-watch.ts';
-import type { Sleeper } from './sleeper.ts';
+import type { RuleObject } from './rule-object.ts';
 
 export interface RulesListener extends RuleListener {
   /** A Secret that this object controls has changed. */
@@ -49,7 +49,7 @@ export class Rules {
     this.#watches.delete(name);
     if (!now) return;
     const forward: RuleListener = {
-      onSleeper: (source, sleeper) => this.listener?.onSleeper(source, sleeper),
+      onObject: (source, object) => this.listener?.onObject(source, object),
       onReason: (source) => this.listener?.onReason(source),
     };
     this.#watches.set(name, new RuleWatch(now, this.kube, this.log, forward));
@@ -64,16 +64,16 @@ export class Rules {
    * The newest version among the Secrets that an object depends on. It leaves out those that waking the object
    * could change in turn, its own above all: some controllers sign a new token at each reconcile.
    */
-  newestSecretOf(sleeper: Sleeper): string | undefined {
-    const secrets = sleeper.references.flatMap((reference) => this.#secretsOf(sleeper, reference));
-    const downstream = secrets.length > 0 ? this.#wokenInTurn(sleeper) : undefined;
+  newestSecretOf(object: RuleObject): string | undefined {
+    const secrets = object.references.flatMap((reference) => this.#secretsOf(object, reference));
+    const downstream = secrets.length > 0 ? this.#wokenInTurn(object) : undefined;
     const versions = secrets
       .filter(({ controller }) => !downstream?.has(controller?.uid ?? ''))
       .map(({ resourceVersion }) => resourceVersion);
     return versions.toSorted(compareVersions).at(-1);
   }
 
-  #secretsOf(referrer: Sleeper, reference: TypedName): SecretFacts[] {
+  #secretsOf(referrer: RuleObject, reference: TypedName): SecretFacts[] {
     const secrets = this.#secretsByController.find(groupKindName(reference));
     const isNamespaced = secrets.length > 0 ? this.#isNamespaced(reference) : undefined;
     if (isNamespaced === undefined) return [];
@@ -83,15 +83,15 @@ export class Rules {
   }
 
   /** The UIDs of the object and of all whose references lead to it. */
-  #wokenInTurn(start: Sleeper): Set<string> {
+  #wokenInTurn(start: RuleObject): Set<string> {
     const reached = new Map([[start.uid, start]]);
     for (const owner of reached.values()) {
       const key = groupKindName(owner);
-      for (const sleeper of this.watches.flatMap((watch) => watch.referringTo(key))) {
-        const namespaces = sleeper.references
+      for (const object of this.watches.flatMap((watch) => watch.referringTo(key))) {
+        const namespaces = object.references
           .filter((reference) => groupKindName(reference) === key)
-          .map(({ namespace }) => namespace || sleeper.namespace);
-        if (!owner.namespace || namespaces.includes(owner.namespace)) reached.set(sleeper.uid, sleeper);
+          .map(({ namespace }) => namespace || object.namespace);
+        if (!owner.namespace || namespaces.includes(owner.namespace)) reached.set(object.uid, object);
       }
     }
     return new Set(reached.keys());

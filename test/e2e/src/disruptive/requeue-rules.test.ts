@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { readyOf } from '@freshet/api';
+import { conditionOf, readyOf } from '@freshet/api';
 import { Informer } from '@freshet/kube';
 import { createLogger } from '@freshet/runtime';
 import { until, writeKubeconfig } from '@freshet/sandbox';
@@ -220,6 +220,38 @@ test('neither a restart nor a dropped reference wakes an object for an older Sec
   await world.patch(parent, { spec: { refs: [referenceTo(disk)] } });
   await t.settled();
   expect(wakesOf(world, 'Parent')).toHaveLength(2);
+});
+
+test('a loop of wake-ups backs off and is reported, and a request still wakes the object', async ({
+  t,
+  world,
+  onTestFinished,
+}) => {
+  for (const kind of ['Signer', 'Looper']) await installKind(world, example(kind));
+  const [watcher] = await world.startServices(['watcher', 'scheduler', 'syncer']);
+  const resource = { apiVersion: 'example.org/v1', kind: 'Looper' };
+  const rule = await applyRule(world, 'loopers', { resource, annotation: 'wake', secretsOf: ['spec.ref'] });
+  await reports(world, rule, 'Watching');
+  const signer = await world.apply(example('Signer', 'signer', t.namespace));
+  const stop = new AbortController();
+  onTestFinished(() => stop.abort());
+  const options = {
+    resource: resourceOf(resource),
+    keep: ({ metadata }) => metadata.resourceVersion,
+    onChange: (_key, version) => void writeSecret(t, signer, version),
+  };
+  void new Informer(world.kube, createLogger('test', 'silent'), options).run(stop.signal);
+  await world.apply({ ...example('Looper', 'xr', t.namespace), spec: { ref: referenceTo(signer) } });
+
+  const looping = async () => conditionOf((await world.get(rule)).status, 'Looping');
+  expect((await until('the rule says so', looping, 30_000)).message).toContain(`Looper ${t.namespace}/xr`);
+  expect(await world.metric('freshet_wake_loops', '', [watcher])).toBe(1);
+  stop.abort();
+  await t.requeue('xr');
+  await until('the request wakes it', () =>
+    wakesOf(world, 'Looper').some(({ data }) => data.trigger === 'request'),
+  );
+  expect(wakesOf(world, 'Looper').length).toBeLessThan(12);
 });
 
 test('a kind that cannot be listed is reported, and holds up no request', async ({

@@ -21,6 +21,7 @@ const HEALTHY = {
   'w2 check_passing{component="watcher",check="watches"}': '1x30',
   'w1 secretsyncs{reason="Pending"}': '0x30',
   'w1 secretsyncs{reason="Synced"}': '50x30',
+  'w1 wake_loops{}': '0x30',
   'w1 longest_overdue_seconds{}': '5x30',
   'w1 work_published_total{lane="due"}': '3x30',
   'w1 work_published_total{lane="requested"}': '0+60x30',
@@ -152,6 +153,12 @@ const SCENARIOS = [
       '100% of the calls to aws backends are throttled, fail or get no reply.',
     ],
   ],
+  [
+    'objects are woken in a loop',
+    onBoth('wake_loops{}', '2x30'),
+    ['WakeLoop', {}, 'RequeueRules wake objects in a loop: 2 are backing off.'],
+  ],
+  ['a burst of changes wakes an object', onBoth('wake_loops{}', '0x27 1x2')],
   [
     'timers do not fire',
     { 'w1 work_published_total{lane="due"}': '0+9x30' },

@@ -4,20 +4,23 @@ import {
   type RequeueRule,
   type TypedName,
   valuesAt,
-  wokenFor,
+  type WakeMark,
+  wakeMarkOf,
 } from '@freshet/api';
 
 /** All that the watcher keeps of an object that a rule can wake. */
-export interface Sleeper extends TypedName {
+export interface RuleObject extends TypedName {
   uid: string;
   ids: string[];
   /** The objects whose Secrets it depends on. */
   references: TypedName[];
-  /** The version of the Secret that it was last woken for. */
-  wokenFor: string;
+  mark: WakeMark;
 }
 
-export function sleeperOf({ metadata: { name: ruleName }, spec }: RequeueRule, object: KubeObject): Sleeper {
+export function ruleObjectOf(
+  { metadata: { name: ruleName }, spec }: RequeueRule,
+  object: KubeObject,
+): RuleObject {
   const { namespace, name, uid } = object.metadata;
   const at = (paths: readonly string[] = []): unknown[] =>
     paths.flatMap((path) => valuesAt(object, path)).flat();
@@ -30,6 +33,6 @@ export function sleeperOf({ metadata: { name: ruleName }, spec }: RequeueRule, o
       typeof id === 'string' || typeof id === 'number' ? String(id) : [],
     ),
     references: at(spec.secretsOf).flatMap((reference) => objectReference.safeParse(reference).data ?? []),
-    wokenFor: wokenFor(ruleName, object.metadata),
+    mark: wakeMarkOf(ruleName, object.metadata),
   };
 }
