@@ -2,14 +2,18 @@
 import { isBuiltin } from 'node:module';
 import { dirname, join } from 'node:path';
 
-/** For each project, the only others that it may import. Tests may import any that they declare. */
+/**
+ * For each project, the only others that it may import: a whole one, or one entry point such as `backends/specs`.
+ * Tests may import any that they declare.
+ */
 const MAY_IMPORT = {
   'libs/api': [],
   'libs/runtime': [],
   'libs/template': [],
   'libs/bus': ['api', 'client', 'runtime'],
   'libs/client': ['api'],
-  'libs/import': ['api', 'template'],
+  'libs/crds': ['api', 'backends/specs'],
+  'libs/import': ['api', 'backends/specs', 'template'],
   'libs/kube': ['api', 'runtime'],
   // A backend never holds the Kubernetes client.
   'libs/backends': ['api', 'runtime'],
@@ -18,15 +22,16 @@ const MAY_IMPORT = {
   'libs/sandbox': ['kube', 'runtime'],
   // The scheduler knows no Kubernetes, and only the syncer can reach a backend.
   'services/scheduler': ['api', 'bus', 'client', 'queue', 'runtime'],
-  'services/watcher': ['api', 'bus', 'kube', 'queue', 'runtime'],
+  'services/watcher': ['api', 'backends/specs', 'bus', 'kube', 'queue', 'runtime'],
   'services/syncer': ['api', 'backends', 'bus', 'kube', 'refresh', 'runtime', 'template'],
-  'services/gateway': ['api', 'bus', 'client', 'runtime'],
+  'services/gateway': ['api', 'backends/aws-spellings', 'bus', 'client', 'runtime'],
   'services/cosi': ['api', 'bus', 'client', 'kube', 'refresh', 'runtime'],
   'services/cli': [
     'api',
     'bus',
     'client',
     'cosi',
+    'crds',
     'gateway',
     'import',
     'kube',
@@ -47,7 +52,8 @@ export function problemWith({ project, file, specifier, declared, isTest }) {
       : 'it leaves the project; import the package by name';
   }
   const [, name, sibling] = /^(@freshet\/([^/]+)|@[^/]+\/[^/]+|[^/]+)/.exec(specifier);
-  if (sibling && !isTest && !MAY_IMPORT[project]?.includes(sibling)) return `${project} may not import it`;
+  const isAllowed = (entry) => entry === sibling || `@freshet/${entry}` === specifier;
+  if (sibling && !isTest && !MAY_IMPORT[project]?.some(isAllowed)) return `${project} may not import it`;
   if (!declared.includes(name)) return `${project}/package.json does not list it`;
   return undefined;
 }

@@ -7,10 +7,12 @@ test.for([
   ['services/syncer', '@freshet/watcher', /may not import/],
   ['services/scheduler', '@freshet/kube', /may not import/],
   ['libs/backends', '@freshet/kube', /may not import/],
+  ['services/watcher', '@freshet/backends/specs', /^fine$/],
+  ['services/watcher', '@freshet/backends', /may not import/],
   ['libs/api', '../../bus/src/bus.ts', /leaves the project/],
   ['services/syncer', 'ioredis', /does not list it/],
 ])('%s importing %s', ([project, specifier, verdict]) => {
-  const declared = ['@freshet/kube', '@freshet/watcher'];
+  const declared = ['@freshet/backends', '@freshet/kube', '@freshet/watcher'];
   expect(problemWith({ project, file: `${project}/src/main.ts`, specifier, declared }) ?? 'fine').toMatch(
     verdict,
   );

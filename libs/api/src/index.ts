@@ -4,7 +4,6 @@ export * from './messages/nats-address.ts';
 export * from './messages/parse-requeue.ts';
 export * from './messages/requeue.ts';
 export * from './messages/subjects.ts';
-export * from './resources/crds.ts';
 export * from './resources/objects.ts';
 export * from './resources/requeue-rule.ts';
 export * from './resources/secret-backend.ts';
@@ -16,11 +15,9 @@ export * from './rules/grants.ts';
 export * from './rules/inputs.ts';
 export * from './rules/interval.ts';
 export * from './rules/overdue.ts';
-export * from './rules/prefixes.ts';
 export * from './rules/problems.ts';
 export * from './rules/ring.ts';
 export * from './rules/secret-facts.ts';
-export * from './rules/spellings.ts';
 export * from './rules/wake-mark.ts';
 export * from './text/base64.ts';
 export * from './text/duration.ts';
@@ -31,4 +28,13 @@ export * from './text/parsed.ts';
 export * from './text/quote.ts';
 export * from './text/selector.ts';
 export * from './text/time.ts';
-export { epochMs, namespaceName, objectKey, objectName, objectRef, secretKey } from './resources/fields.ts';
+export {
+  cel,
+  epochMs,
+  exactlyOneOf,
+  namespaceName,
+  objectKey,
+  objectName,
+  objectRef,
+  secretKey,
+} from './resources/fields.ts';

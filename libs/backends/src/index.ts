@@ -3,5 +3,6 @@ export * from './allowance.ts';
 export * from './open.ts';
 export * from './prefix.ts';
 export type * from './provider.ts';
+export * from './references.ts';
 export * from './throttle.ts';
 export * from './value.ts';

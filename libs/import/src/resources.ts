@@ -1,14 +1,12 @@
 import {
   API_VERSION,
-  type BackendSpec,
-  clusterSecretBackendSpec,
   parseDuration,
   SECOND,
-  secretBackendSpec,
   secretKey,
   type SecretSyncSpec,
   secretSyncSpec,
 } from '@freshet/api';
+import { type TypedBackendSpec, clusterSecretBackendSpec, secretBackendSpec } from '@freshet/backends/specs';
 import type { Tags } from './metadata.ts';
 import type { Report } from './report.ts';
 
@@ -18,7 +16,7 @@ type Metadata = Tags & { name: string; namespace?: string };
 
 export type Resource = { apiVersion: string; metadata: Metadata } & (
   | { kind: 'SecretSync'; spec: SecretSyncSpec }
-  | { kind: 'SecretBackend' | 'ClusterSecretBackend'; spec: BackendSpec }
+  | { kind: 'SecretBackend' | 'ClusterSecretBackend'; spec: TypedBackendSpec }
 );
 
 /** What one object becomes. It is printed only if neither its report nor any that it `needs` has an error. */
@@ -41,11 +39,11 @@ export function syncResource(metadata: Metadata, spec: SecretSyncSpec): Resource
   };
 }
 
-export function backendResource(metadata: Metadata, spec: BackendSpec): Resource {
+export function backendResource(metadata: Metadata, spec: TypedBackendSpec): Resource {
   return { apiVersion: API_VERSION, kind: 'SecretBackend', metadata, spec };
 }
 
-export function clusterBackendResource(metadata: Metadata, spec: BackendSpec): Resource {
+export function clusterBackendResource(metadata: Metadata, spec: TypedBackendSpec): Resource {
   return { apiVersion: API_VERSION, kind: 'ClusterSecretBackend', metadata, spec };
 }
 

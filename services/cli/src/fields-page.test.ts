@@ -1,12 +1,6 @@
-import {
-  matchedEventData,
-  objectEventData,
-  openApiSchemaOf,
-  rejectedEventData,
-  requeueRequest,
-  RESOURCES,
-} from '@freshet/api';
+import { matchedEventData, objectEventData, rejectedEventData, requeueRequest } from '@freshet/api';
 import { settings as cosi } from '@freshet/cosi/settings';
+import { openApiSchemaOf, RESOURCES } from '@freshet/crds';
 import { settings as gateway } from '@freshet/gateway/settings';
 import { flagOf } from '@freshet/runtime/settings';
 import { settings as scheduler } from '@freshet/scheduler/settings';

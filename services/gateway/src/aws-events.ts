@@ -1,4 +1,5 @@
-import { accept, type Json, namesInSecretArn, type Parsed, refuse } from '@freshet/api';
+import { accept, type Json, type Parsed, refuse } from '@freshet/api';
+import { namesInSecretArn } from '@freshet/backends/aws-spellings';
 
 /** What an EventBridge event comes to: the names to requeue, or why there are none. */
 export type Meaning = { names: string[]; reason: string } | { ignored: string };

@@ -2,7 +2,6 @@ import {
   type Backend,
   type BackendRef,
   backendsOf,
-  credentialSecretsOf,
   findRing,
   keyOf,
   type Labels,
@@ -16,6 +15,7 @@ import {
   type Surroundings,
   targetOf,
 } from '@freshet/api';
+import { credentialSecretsOf } from '@freshet/backends';
 import {
   CLUSTER_SECRET_BACKENDS,
   type KubeClient,
@@ -62,6 +62,10 @@ export class Snapshot implements Surroundings {
 
   secret(ref: ObjectRef): Secret | undefined {
     return this.#secrets.get(keyOf(ref));
+  }
+
+  credentialSecrets(backend: Backend): ObjectRef[] {
+    return credentialSecretsOf(backend);
   }
 
   secretFacts(ref: ObjectRef): SecretFacts | undefined {

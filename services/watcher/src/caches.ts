@@ -2,7 +2,6 @@ import {
   type Backend,
   type BackendRef,
   consents,
-  credentialSecretsOf,
   fieldManagerOf,
   targetOf,
   keyOf,
@@ -15,6 +14,7 @@ import {
   type SecretSync,
   type Surroundings,
 } from '@freshet/api';
+import { credentialSecretsOf } from '@freshet/backends/specs';
 import type { VersionQuestion } from '@freshet/bus';
 import {
   CLUSTER_SECRET_BACKENDS,
@@ -125,6 +125,10 @@ export class Caches implements Surroundings {
 
   backend(ref: BackendRef): Backend | undefined {
     return (ref.namespace ? this.#backends : this.#clusterBackends).get(keyOf(ref));
+  }
+
+  credentialSecrets(backend: Backend): ObjectRef[] {
+    return credentialSecretsOf(backend);
   }
 
   secretFacts(ref: ObjectRef): SecretFacts | undefined {

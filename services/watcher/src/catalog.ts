@@ -1,5 +1,4 @@
 import {
-  allSpellingsOf,
   type Backend,
   backendOf,
   type BackendRef,
@@ -9,14 +8,12 @@ import {
   idsOf,
   keyOf,
   type ObjectRef,
-  prefixesAbove,
-  prefixesOf,
   type RequeueTarget,
   type SecretSync,
   sourceSecretsOf,
-  spellingsIn,
   targetOf,
 } from '@freshet/api';
+import { allSpellingsOf, matchesBySpelling, prefixesAbove, prefixesOf } from '@freshet/backends/specs';
 import { MultiIndex } from './multi-index.ts';
 
 /** The SecretSyncs, findable by everything that can be a reason to look at one. */
@@ -111,19 +108,7 @@ export class Catalog {
     return sync.spec.sources.some((source) => {
       const ref = backendOf(sync, source);
       const spec = ref && this.backend(ref)?.spec;
-      if (!spec || spec.driver) return false;
-      const { key, keyPrefix = '' } = source;
-      const wanted = spellingsIn(spec, id);
-      if (key === undefined) {
-        const [folder = ''] = spellingsIn(spec, keyPrefix);
-        // Of all ids, only those of a backend's own form can be meant for its root.
-        return folder === ''
-          ? /^[\w.-]+$/.test(id)
-          : wanted.some((name) => name.startsWith(folder.replace(/\/?$/, '/')));
-      }
-      // Once a read has reported what an ARN stands for, there is no need to guess.
-      const isSettled = key.startsWith('arn:') && sync.status?.ids?.some((known) => known.startsWith(key));
-      return !isSettled && spellingsIn(spec, key).some((name) => wanted.includes(name));
+      return spec !== undefined && matchesBySpelling(id, source, spec, sync.status?.ids ?? []);
     });
   }
 

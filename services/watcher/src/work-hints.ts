@@ -4,13 +4,13 @@ import {
   backendsOf,
   compareVersions,
   conditionOf,
-  credentialSecretsOf,
   expiryOf,
   keyOf,
   nextSyncOf,
   type SecretSync,
   type Surroundings,
 } from '@freshet/api';
+import { credentialSecretsOf } from '@freshet/backends/specs';
 import type { WorkHints } from '@freshet/bus';
 
 type Cached = Pick<Surroundings, 'backend' | 'secretFacts'>;

@@ -1,8 +1,8 @@
 import { execFile } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
-import { customResourceDefinitions } from '@freshet/api';
 import { Bus } from '@freshet/bus';
 import { busSettings } from '@freshet/bus/settings';
+import { customResourceDefinitions } from '@freshet/crds';
 import { KubeClient, pathOf } from '@freshet/kube';
 import { readSettings } from '@freshet/runtime';
 import { ProcessGroup, Sandbox, startAws, until } from '@freshet/sandbox';

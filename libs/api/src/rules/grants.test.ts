@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { consents, grantedPatterns, permitsKey } from './grants.ts';
+import { consents, grantedPatterns, permitsKey, reachesUnder } from './grants.ts';
 
 test.for([
   [undefined, false],
@@ -40,4 +40,16 @@ test.for([
   ['secret/shop/..\\other', false],
 ])('secret/{namespace}/* gives shop %s: %s', ([key, permitted]) => {
   expect(permitsKey(['secret/{namespace}/*'], 'shop', key, (text) => text)).toBe(permitted);
+});
+
+test.for([
+  ['teams/{namespace}/*', 'teams/shop', true],
+  ['teams/{namespace}/*', 'teams/shop/deep/', true],
+  ['teams/{namespace}/*', 'teams', true],
+  ['teams/{namespace}/*', 'teams/shopping', false],
+  ['teams/shop/db', 'teams/shop', true],
+  ['teams/shop', 'teams/shop', false],
+  ['*', 'anything', true],
+])('the pattern %s reaches under %s: %s', ([pattern, prefix, reaches]) => {
+  expect(reachesUnder([pattern], 'shop', prefix, (key) => key)).toBe(reaches);
 });

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { Trigger } from '../messages/events.ts';
 import { ANNOTATIONS, type ObjectRef } from '../resources/objects.ts';
-import { type Backend, credentialSecretsOf } from '../resources/secret-backend.ts';
+import type { Backend } from '../resources/secret-backend.ts';
 import {
   type BackendRef,
   backendsOf,
@@ -23,6 +23,8 @@ import type { SecretFacts } from './secret-facts.ts';
  */
 export interface Surroundings {
   backend(ref: BackendRef): Backend | undefined;
+  /** `credentialSecretsOf` in libs/backends, which alone knows the settings of each type. */
+  credentialSecrets(backend: Backend): ObjectRef[];
   secretFacts(ref: ObjectRef): SecretFacts | undefined;
   namespaceLabels(name: string): Labels | undefined;
   /** The ring that the SecretSync is part of, if any. */
@@ -32,7 +34,7 @@ export interface Surroundings {
 export function inputVersions(sync: SecretSync, around: Surroundings): InputVersions {
   const { namespace } = sync.metadata;
   const backends = backendsOf(sync).map((ref) => around.backend(ref));
-  const credentials = backends.flatMap((backend) => (backend ? credentialSecretsOf(backend) : []));
+  const credentials = backends.flatMap((backend) => (backend ? around.credentialSecrets(backend) : []));
 
   const backendVersions = backends.map((backend) => {
     if (!backend) return 'absent';

@@ -1,7 +1,8 @@
-import { type AwsSettings, keyOf, SyncFailure } from '@freshet/api';
+import { keyOf, SyncFailure } from '@freshet/api';
 import { tokenIn } from '../endpoint.ts';
 import type { ProviderContext } from '../provider.ts';
 import { renewing } from './renewing.ts';
+import type { AwsSettings } from './schema.ts';
 import type { ClientConfig } from './transport.ts';
 
 const ROLE_ANNOTATION = 'eks.amazonaws.com/role-arn';

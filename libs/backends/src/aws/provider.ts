@@ -1,6 +1,7 @@
-import { type AwsSettings, SyncFailure } from '@freshet/api';
+import { SyncFailure } from '@freshet/api';
 import type { Provider, ProviderContext } from '../provider.ts';
 import { credentialsFor } from './credentials.ts';
+import type { AwsSettings } from './schema.ts';
 import { Session } from './session.ts';
 import { clientConfigFor } from './transport.ts';
 

@@ -1,5 +1,5 @@
-import type { AwsSettings } from '@freshet/api';
 import { type Bounds, Endpoint } from '../endpoint.ts';
+import type { AwsSettings } from './schema.ts';
 
 interface SdkRequest {
   protocol: string;

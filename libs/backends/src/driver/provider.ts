@@ -1,7 +1,8 @@
-import { type DriverSettings, SyncFailure } from '@freshet/api';
+import { SyncFailure } from '@freshet/api';
 import { Endpoint, objectIn, tokenIn } from '../endpoint.ts';
 import type { Provider, ProviderContext } from '../provider.ts';
 import { readingOf } from './reply.ts';
+import type { DriverSettings } from './schema.ts';
 
 const REMEDIES = {
   notFound: 'check the key, or mark the source optional',

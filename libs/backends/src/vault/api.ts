@@ -1,8 +1,8 @@
-import type { VaultSettings } from '@freshet/api';
 import type { HttpReply } from '@freshet/runtime';
 import { Endpoint } from '../endpoint.ts';
 import type { ProviderContext } from '../provider.ts';
 import { encodePath } from './paths.ts';
+import type { VaultSettings } from './schema.ts';
 
 export interface VaultCall {
   /** What follows /v1/, not yet encoded. */

@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
-import { HOUR, type Json, LATEST_TIME, SECOND, SyncFailure, type VaultSettings } from '@freshet/api';
+import { HOUR, type Json, LATEST_TIME, SECOND, SyncFailure } from '@freshet/api';
 import { objectIn, tokenIn } from '../endpoint.ts';
 import type { ProviderContext } from '../provider.ts';
 import { caBundlesOf, type VaultApi } from './api.ts';
 import { checkLockoutRisk, noteRefusal } from './lockout.ts';
 import { tidy } from './paths.ts';
+import type { VaultSettings } from './schema.ts';
 
 export const LOOKUP_SELF = 'auth/token/lookup-self';
 

@@ -1,4 +1,4 @@
-import { type Json, SyncFailure, type VaultSettings } from '@freshet/api';
+import { type Json, SyncFailure } from '@freshet/api';
 import type { HttpReply } from '@freshet/runtime';
 import { objectIn } from '../endpoint.ts';
 import { oneByOne } from '../prefix.ts';
@@ -9,6 +9,7 @@ import { engineReading } from './engines.ts';
 import { walk } from './listing.ts';
 import { Mounts } from './mounts.ts';
 import { apiPath, canonicalKey, isUnder, type Mount, possibleSpellings, tidy } from './paths.ts';
+import type { VaultSettings } from './schema.ts';
 
 const REMEDIES = {
   notFound: 'check the key and its version, or mark the source optional',

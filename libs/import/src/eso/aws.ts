@@ -1,4 +1,4 @@
-import type { AwsSettings } from '@freshet/api';
+import type { SettingsOf } from '@freshet/backends/specs';
 import type { Fields } from '../fields.ts';
 import { PATTERN_SYNTAX } from '../resources.ts';
 import { splitParameterVersion } from '../selection.ts';
@@ -61,7 +61,7 @@ export function awsProvider(aws: Fields, credentials: Credentials): Provider {
   };
 }
 
-function authOf(auth: Fields, credentials: Credentials): AwsSettings['auth'] {
+function authOf(auth: Fields, credentials: Credentials): SettingsOf<'aws'>['auth'] {
   if (auth.has('jwt')) {
     const account = auth.child('jwt').child('serviceAccountRef');
     return { serviceAccount: credentials.account(account, ['sts.amazonaws.com']) };

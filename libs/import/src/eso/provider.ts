@@ -1,11 +1,12 @@
-import type { BackendSpec, Source } from '@freshet/api';
+import type { Source } from '@freshet/api';
+import type { TypedBackendSpec } from '@freshet/backends/specs';
 import type { Fields } from '../fields.ts';
 
 /** What a store's provider block becomes, and how that provider reads the references of an ExternalSecret. */
 export interface Provider {
   type: 'Vault' | 'SecretsManager' | 'ParameterStore' | 'Kubernetes';
   /** Undefined where Freshet needs no backend. */
-  settings: BackendSpec | undefined;
+  settings: TypedBackendSpec | undefined;
   /** Patterns for no more keys than the store reaches. */
   reach(): string[];
   /** Reads `key` and `version`. */

@@ -1,4 +1,5 @@
-import type { ServiceAccountRef, VaultSettings } from '@freshet/api';
+import type { ServiceAccountRef } from '@freshet/api';
+import type { SettingsOf } from '@freshet/backends/specs';
 import type { Fields } from '../fields.ts';
 import type { Inputs } from '../inputs.ts';
 import { PATTERN_SYNTAX } from '../resources.ts';
@@ -68,7 +69,7 @@ export function vaultProvider(vault: Fields, credentials: Credentials, inputs: I
   };
 }
 
-function settingsOf(vault: Fields, credentials: Credentials, inputs: Inputs): VaultSettings {
+function settingsOf(vault: Fields, credentials: Credentials, inputs: Inputs): SettingsOf<'vault'> {
   vault.lacks('note', 'checkAndSet', 'is only for PushSecrets');
   vault.lacks('error', 'headers', 'Freshet sends no extra headers', 'remove it if Vault answers without');
   const tls = vault.child('tls');
@@ -85,7 +86,7 @@ function settingsOf(vault: Fields, credentials: Credentials, inputs: Inputs): Va
   };
 }
 
-function trustOf(vault: Fields, credentials: Credentials, inputs: Inputs): Partial<VaultSettings> {
+function trustOf(vault: Fields, credentials: Credentials, inputs: Inputs): Partial<SettingsOf<'vault'>> {
   const caBundle = vault.text('caBundle');
   if (caBundle) {
     vault.lacks('note', 'caProvider', 'has no effect beside caBundle');
@@ -106,7 +107,7 @@ function authOf(
   auth: Fields,
   namespace: string | undefined,
   credentials: Credentials,
-): VaultSettings['auth'] {
+): SettingsOf<'vault'>['auth'] {
   if (auth.has('namespace') && auth.text('namespace') !== namespace)
     auth.error('namespace', 'Freshet logs in and reads in one Vault namespace', 'use the same for both');
   for (const name of OTHER_LOGINS) auth.lacks('error', name, 'Freshet does not have this login', LOGINS);

@@ -1,4 +1,4 @@
-import type { BackendSpec } from '@freshet/api';
+import type { TypedBackendSpec } from '@freshet/backends/specs';
 import type { Fields } from '../fields.ts';
 import { ambient, controllerAccount } from '../identity.ts';
 import type { KesEnvironment, Options } from '../options.ts';
@@ -6,7 +6,7 @@ import type { KesEnvironment, Options } from '../options.ts';
 export type BackendType = 'secretsManager' | 'systemManager' | 'vault';
 
 /** KES has no stores: a backend is part of each object, and the rest of it is the controller's environment. */
-export function backendSettings(spec: Fields, type: BackendType, options: Options): BackendSpec {
+export function backendSettings(spec: Fields, type: BackendType, options: Options): TypedBackendSpec {
   const env = options.kesEnv ?? {};
   const setting = (field: string, variable: keyof KesEnvironment, fallback?: string): string => {
     const value = spec.text(field) ?? (env[variable] || fallback);

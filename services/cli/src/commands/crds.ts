@@ -1,4 +1,4 @@
-import { customResourceDefinitions } from '@freshet/api';
+import { customResourceDefinitions } from '@freshet/crds';
 import { stringify } from 'yaml';
 
 export function crdsAsYaml(): string {

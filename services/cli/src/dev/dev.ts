@@ -1,5 +1,6 @@
 import { realpathSync } from 'node:fs';
-import { customResourceDefinitions, SECOND } from '@freshet/api';
+import { SECOND } from '@freshet/api';
+import { customResourceDefinitions } from '@freshet/crds';
 import { sleep } from '@freshet/runtime';
 import { wholeNumber } from '@freshet/runtime/settings';
 import { ProcessGroup, type Program, Sandbox, type ServiceName } from '@freshet/sandbox';

@@ -1,4 +1,5 @@
-import { customResourceDefinitions, type KubeObject } from '@freshet/api';
+import type { KubeObject } from '@freshet/api';
+import { customResourceDefinitions } from '@freshet/crds';
 import type { KubeClient, Resource } from '@freshet/kube';
 import { remedyWithout } from './cluster.ts';
 import { attempt, type Finding, problem, unlessAny } from './finding.ts';

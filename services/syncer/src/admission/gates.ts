@@ -1,13 +1,5 @@
-import {
-  type Backend,
-  compareVersions,
-  credentialSecretsOf,
-  type Surroundings,
-  HOUR,
-  keyOf,
-  limitsOf,
-} from '@freshet/api';
-import { providerNameOf, Throttle } from '@freshet/backends';
+import { type Backend, compareVersions, type Surroundings, HOUR, keyOf, limitsOf } from '@freshet/api';
+import { credentialSecretsOf, providerNameOf, Throttle } from '@freshet/backends';
 import type { Gossip } from '@freshet/bus';
 import { type Logger, Recent } from '@freshet/runtime';
 import { Gate } from './gate.ts';

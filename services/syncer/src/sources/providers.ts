@@ -1,21 +1,15 @@
 import type { BlockList } from 'node:net';
-import {
-  type Backend,
-  backendsOf,
-  credentialRefsOf,
-  credentialSecretsOf,
-  HOUR,
-  locateCredential,
-  serviceAccountOf,
-  SyncFailure,
-} from '@freshet/api';
+import { type Backend, backendsOf, HOUR, locateCredential, SyncFailure } from '@freshet/api';
 import {
   ANY_ADDRESS,
+  credentialRefsOf,
+  credentialSecretsOf,
   openProvider,
   type Provider,
   type ProviderContext,
   providerNameOf,
   type Reading,
+  serviceAccountOf,
   tenantGuard,
   type Throttle,
 } from '@freshet/backends';

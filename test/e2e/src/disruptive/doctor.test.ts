@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
+import { customResourceDefinitions } from '@freshet/crds';
 import { Redis } from 'ioredis';
 import { nanos } from 'nats';
 import { afterAll, beforeAll, describe, test } from 'vitest';
-import { customResourceDefinitions } from '@freshet/api';
 import { Bus, STREAMS } from '@freshet/bus';
 import { doctor, findings } from '@freshet/harness/doctor';
 import { Rig } from '@freshet/harness/rig';

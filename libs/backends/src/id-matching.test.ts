@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
-import { reachesUnder } from './grants.ts';
-import { prefixesAbove, prefixesOf } from './prefixes.ts';
+import { prefixesAbove, prefixesOf } from './id-matching.ts';
 
 test.for([
   ['app', 'app/db', true],
@@ -18,16 +17,4 @@ test.for([
 ])('the prefix %s and the id %s match: %s', ([keyPrefix, id, matches]) => {
   const prefixes = prefixesOf({ spec: { sources: [{ keyPrefix }] } });
   expect(prefixesAbove(id).some((prefix) => prefixes.includes(prefix))).toBe(matches);
-});
-
-test.for([
-  ['teams/{namespace}/*', 'teams/shop', true],
-  ['teams/{namespace}/*', 'teams/shop/deep/', true],
-  ['teams/{namespace}/*', 'teams', true],
-  ['teams/{namespace}/*', 'teams/shopping', false],
-  ['teams/shop/db', 'teams/shop', true],
-  ['teams/shop', 'teams/shop', false],
-  ['*', 'anything', true],
-])('the pattern %s reaches under %s: %s', ([pattern, prefix, reaches]) => {
-  expect(reachesUnder([pattern], 'shop', prefix, (key) => key)).toBe(reaches);
 });

@@ -1,9 +1,6 @@
+import { GROUP, requeueRuleSpec, requeueRuleStatus, secretSyncSpec, secretSyncStatus } from '@freshet/api';
+import { BACKEND_COLUMNS, clusterSecretBackendSpec, secretBackendSpec } from '@freshet/backends/specs';
 import * as z from 'zod';
-import { GROUP } from './objects.ts';
-import { requeueRuleSpec, requeueRuleStatus } from './requeue-rule.ts';
-import { clusterSecretBackendSpec, secretBackendSpec } from './secret-backend.ts';
-import { secretSyncSpec } from './secret-sync.ts';
-import { secretSyncStatus } from './status.ts';
 
 export type OpenApiSchema = z.core.JSONSchema.JSONSchema;
 
@@ -24,13 +21,6 @@ export interface ResourceDefinition {
 
 const READY = '.status.conditions[?(@.type=="Ready")]';
 const AGE: Column = { name: 'Age', type: 'date', jsonPath: '.metadata.creationTimestamp' };
-
-const BACKEND_COLUMNS: Column[] = [
-  { name: 'Vault', type: 'string', jsonPath: '.spec.vault.server' },
-  { name: 'AWS', type: 'string', jsonPath: '.spec.aws.service' },
-  { name: 'Driver', type: 'string', jsonPath: '.spec.driver.url' },
-  AGE,
-];
 
 export const RESOURCES: ResourceDefinition[] = [
   {
@@ -56,7 +46,7 @@ export const RESOURCES: ResourceDefinition[] = [
     schema: z
       .object({ spec: secretBackendSpec })
       .describe('A place to read values from, for the SecretSyncs of one namespace.'),
-    columns: BACKEND_COLUMNS,
+    columns: [...BACKEND_COLUMNS, AGE],
   },
   {
     kind: 'ClusterSecretBackend',
@@ -64,7 +54,7 @@ export const RESOURCES: ResourceDefinition[] = [
     schema: z
       .object({ spec: clusterSecretBackendSpec })
       .describe('A place to read values from, for the namespaces that its allow rules name.'),
-    columns: BACKEND_COLUMNS,
+    columns: [...BACKEND_COLUMNS, AGE],
   },
   {
     kind: 'RequeueRule',

@@ -1,0 +1,16 @@
+import * as z from 'zod';
+import { caBundle, httpUrl, type Scope, tokenRef } from '../schema-fields.ts';
+
+export type DriverSettings = z.infer<ReturnType<typeof driverSchema>>;
+
+// oxlint-disable-next-line typescript/explicit-function-return-type -- the schema is the source of the type
+export function driverSchema({ keyRef }: Scope) {
+  return z.object({
+    url: httpUrl.describe('Freshet sends GET url?key=K&namespace=N&name=M.'),
+    caBundle: caBundle.optional(),
+    auth: z
+      .object({ token: tokenRef(keyRef).describe('Send a bearer token.') })
+      .optional()
+      .describe('How to authenticate. Default: not at all.'),
+  });
+}

@@ -1,0 +1,23 @@
+/** The objects in the cluster that a backend's settings refer to. */
+import {
+  type Backend,
+  locateCredential,
+  type ObjectRef,
+  type SecretKeyRef,
+  type ServiceAccountRef,
+} from '@freshet/api';
+import { definitionOf } from './lookup.ts';
+
+export function credentialRefsOf({ spec }: Backend): SecretKeyRef[] {
+  const definition = definitionOf(spec);
+  return definition?.credentialRefs(spec[definition.name]).filter((ref) => ref !== undefined) ?? [];
+}
+
+export function credentialSecretsOf(backend: Backend): ObjectRef[] {
+  return credentialRefsOf(backend).map((ref) => locateCredential(backend, ref));
+}
+
+export function serviceAccountOf({ spec }: Backend): ServiceAccountRef | undefined {
+  const definition = definitionOf(spec);
+  return definition?.serviceAccount?.(spec[definition.name]);
+}

@@ -1,0 +1,70 @@
+/** The fields that the schemas of several backends share. */
+import {
+  cel,
+  namespaceName,
+  objectName,
+  secretKey,
+  type SecretKeyRef,
+  type ServiceAccountRef,
+} from '@freshet/api';
+import * as z from 'zod';
+
+const localKeyRef = z.object({
+  name: objectName.describe('The name of the Secret.'),
+  key: secretKey.describe('The key within the Secret.'),
+});
+
+const clusterKeyRef = localKeyRef.extend({
+  namespace: namespaceName.describe('The namespace of the Secret.'),
+});
+
+const localAccount = z.object({
+  name: objectName.describe('The name of the service account.'),
+  audiences: z
+    .array(z.string().min(1).max(256))
+    .max(8)
+    .optional()
+    .describe(
+      'Whom its token is for. Default: sts.amazonaws.com for AWS. For Vault it is the API server, so the server that gets the token can act as the account in the cluster. Give the role an audience, and name it here.',
+    ),
+});
+
+const clusterAccount = localAccount.extend({
+  namespace: namespaceName.describe('The namespace of the service account.'),
+});
+
+/** A SecretBackend and a ClusterSecretBackend differ in what they reach: only the latter may name a namespace. */
+export interface Scope {
+  keyRef: z.ZodType<SecretKeyRef>;
+  account: z.ZodType<ServiceAccountRef>;
+  /** Whether the backend may act as the syncer itself. */
+  mayUseOwnIdentity: boolean;
+}
+
+export const NAMESPACED: Scope = { keyRef: localKeyRef, account: localAccount, mayUseOwnIdentity: false };
+export const CLUSTER: Scope = { keyRef: clusterKeyRef, account: clusterAccount, mayUseOwnIdentity: true };
+
+export function tokenRef(keyRef: Scope['keyRef']): z.ZodType<{ secretRef: SecretKeyRef }> {
+  return z.object({ secretRef: keyRef.describe('Where the token is kept.') });
+}
+
+export const httpUrl = z
+  .string()
+  .max(2048)
+  .meta(
+    cel(
+      [
+        `isURL(self) && url(self).getScheme() in ['http', 'https'] && url(self).getHostname() != ''`,
+        'must be an http:// or https:// URL',
+      ],
+      [
+        `!self.matches('^[a-z]+://[^/?#]*@')`,
+        'must not hold a user or password; put credentials in a Secret',
+      ],
+    ),
+  );
+
+export const caBundle = z
+  .string()
+  .max(256 * 1024)
+  .describe("Certificates to trust instead of the system's: PEM, or PEM in base64.");
