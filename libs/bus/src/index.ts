@@ -9,6 +9,7 @@ export * from './history.ts';
 export * from './locks.ts';
 export { callRoll, type Presence } from './roll-call.ts';
 export { fits, roomIn } from './room.ts';
+export * from './rule-backlog.ts';
 export * from './schedule.ts';
 export { API_ERRORS, HOLD_MS, isApiError, LOCK_BUCKET, type Queue, QUEUES, STREAMS } from './topology.ts';
 export * from './timed.ts';

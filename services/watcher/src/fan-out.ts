@@ -3,7 +3,6 @@ import {
   dueRequest,
   keyOf,
   type ObjectRef,
-  type RequeueRule,
   requeueTarget,
   type SecretSync,
 } from '@freshet/api';
@@ -14,7 +13,6 @@ import {
   type Disposition,
   type FiredRequest,
   lastFiredRequests,
-  publishWake,
   publishWork,
   requestedWork,
   seqInMessageId,
@@ -29,6 +27,7 @@ import type { Metrics } from './metrics.ts';
 import type { Outbox } from './outbox.ts';
 import { RecentRequests, REMEMBER_AT_MOST, REMEMBER_MS } from './recent-requests.ts';
 import { BrokerClock, ticketIfCovers } from './request-timing.ts';
+import type { RuleRequests } from './rules/rule-requests.ts';
 import { hintsFor } from './work-hints.ts';
 
 const BATCH_SIZE = 128;
@@ -57,6 +56,7 @@ export class FanOut {
     private readonly bus: Bus,
     private readonly kube: KubeClient,
     private readonly caches: Caches,
+    private readonly ruleRequests: RuleRequests,
     private readonly outbox: Outbox,
     private readonly log: Logger,
     private readonly metrics: Metrics,
@@ -78,11 +78,7 @@ export class FanOut {
     this.#recent.add(fired);
     const matches = await findMatches(this.kube, this.caches.catalog, request);
     const objects = await inBatches(matches, (match) => this.#request(match, fired, { isRepeat: count > 1 }));
-    for (const watch of this.caches.rules.watches) {
-      objects.push(
-        ...(await inBatches(await watch.match(request), (match) => this.#wake(watch.rule, match, fired))),
-      );
-    }
+    objects.push(...(await this.ruleRequests.wake(fired)));
 
     const { requestId } = request;
     const about = {
@@ -120,17 +116,6 @@ export class FanOut {
     for (const fired of this.#recent.missedBy(sync)) {
       this.outbox.put(`request ${fired.id} ${sync.metadata.uid}`, () => this.#request(sync.metadata, fired));
     }
-  }
-
-  async #wake(
-    { metadata, spec }: RequeueRule,
-    { namespace, name, uid }: Match,
-    { id, request }: FiredRequest,
-  ): Promise<Ticket> {
-    const notBefore = Date.parse(request.at ?? '') || undefined;
-    const wake = { rule: metadata.name, namespace: namespace || undefined, name, uid, notBefore };
-    const ticket = await publishWake(this.bus, wake, `${id}-${metadata.uid}-${uid}`);
-    return { kind: spec.resource.kind, namespace, name, ticket };
   }
 
   // A request that is delivered twice makes no second piece of work. The broker drops that by its id, but forgets

@@ -9,6 +9,7 @@ import { FanOut } from './fan-out.ts';
 import type { Metrics } from './metrics.ts';
 import { Outbox } from './outbox.ts';
 import { RulePublisher } from './rules/rule-publisher.ts';
+import { RuleRequests } from './rules/rule-requests.ts';
 
 const REQUESTS_AT_ONCE = 32;
 
@@ -35,7 +36,8 @@ export function beginTerm({ bus, kube, caches, log, metrics }: TermContext): Ter
   const outbox = new Outbox(log, term.signal);
   const dispatcher = new Dispatcher(bus, caches, outbox, metrics);
   const announcer = new Announcer(bus, caches, outbox);
-  const fanOut = new FanOut(bus, kube, caches, outbox, log, metrics);
+  const ruleRequests = new RuleRequests(bus, caches.rules, outbox, log);
+  const fanOut = new FanOut(bus, kube, caches, ruleRequests, outbox, log, metrics);
   const rulePublisher = new RulePublisher(bus, caches.rules, outbox, log);
 
   caches.listener = {
@@ -52,6 +54,7 @@ export function beginTerm({ bus, kube, caches, log, metrics }: TermContext): Ter
   const sweep = (): void => {
     dispatcher.sweep();
     rulePublisher.sweep();
+    ruleRequests.sweep();
   };
   const stopListening = bus.onReconnect(() => announcer.announceAll());
   const stopAnswering = answerVersions(bus, (about) => caches.versionOf(about));

@@ -8,13 +8,31 @@ import {
   type RuleReason,
   SECOND,
 } from '@freshet/api';
-import { discover, hasCode, type KubeClient, ScopedInformer, type ServedKind } from '@freshet/kube';
-import { type Logger, sleep } from '@freshet/runtime';
+import {
+  discover,
+  hasCode,
+  type KubeClient,
+  KubeError,
+  ScopedInformer,
+  type ServedKind,
+} from '@freshet/kube';
+import { backoff, type Logger, sleep } from '@freshet/runtime';
 import { listBySelector, type Match } from '../matcher.ts';
 import { MultiIndex } from '../multi-index.ts';
 import { type RuleObject, ruleObjectOf } from './rule-object.ts';
 
-const LOOK_FOR_KIND_EVERY_MS = 2 * SECOND;
+const MAX_DISCOVERY_PAUSE_MS = 15 * SECOND;
+const FIRST_LIST_TIMEOUT_MS = 4 * SECOND;
+/** A watch that has expired fails once, and an API server that restarts a few times. */
+const REFUSALS_UNTIL_UNAVAILABLE = 5;
+
+export interface RuleMatches {
+  matches: Match[];
+  /** False if there may be others, which the API server does not show at the moment. */
+  isComplete: boolean;
+}
+
+const NO_MATCHES: RuleMatches = { matches: [], isComplete: true };
 
 export interface RuleListener {
   onObject(watch: RuleWatch, object: RuleObject): void;
@@ -26,6 +44,7 @@ export class RuleWatch {
   readonly #byId = new MultiIndex<RuleObject>(({ ids }) => ids);
   readonly #byReference = new MultiIndex<RuleObject>(({ references }) => references.map(groupKindName));
   readonly #stopping = new AbortController();
+  readonly #firstListDueAt = performance.now() + FIRST_LIST_TIMEOUT_MS;
   #served: { kind: ServedKind; informer: ScopedInformer<KubeObject, RuleObject> } | undefined;
   #reason: RuleReason | undefined;
 
@@ -41,6 +60,11 @@ export class RuleWatch {
   /** Undefined until it is known whether the kind can be watched. */
   get reason(): RuleReason | undefined {
     return this.#reason;
+  }
+
+  /** Whether an object that is not in the cache can be taken not to exist. */
+  get isCurrent(): boolean {
+    return this.#reason === 'KindNotFound' || this.#served?.informer.watching === true;
   }
 
   stop(): void {
@@ -64,30 +88,36 @@ export class RuleWatch {
     return this.#byReference.find(owner);
   }
 
-  async match(target: RequeueTarget): Promise<Match[]> {
+  /** Throws if the API server refuses a selector. */
+  async match(target: RequeueTarget): Promise<RuleMatches> {
     const { kind, namespace, name, id, selector } = target;
-    if (target.backend || target.clusterBackend) return [];
-    if (kind && kind.toLowerCase() !== this.rule.spec.resource.kind.toLowerCase()) return [];
+    if (target.backend || target.clusterBackend) return NO_MATCHES;
+    if (kind && kind.toLowerCase() !== this.rule.spec.resource.kind.toLowerCase()) return NO_MATCHES;
     // After a restart, requests may be waiting before the first list is in.
-    while (!this.#reason) {
-      if (this.#stopping.signal.aborted) throw new Error('a rule changed while a request was being matched');
-      await sleep(50);
-    }
-    if (!this.#served || this.#reason !== 'Watching' || (namespace && !this.#served.kind.namespaced))
-      return [];
+    while (!this.#reason && performance.now() < this.#firstListDueAt) await sleep(50);
+    const served = this.#served?.kind;
+    if (this.#reason === 'KindNotFound' || (namespace && served?.namespaced === false)) return NO_MATCHES;
+    if (!served || this.#reason !== 'Watching') return { matches: [], isComplete: false };
 
-    if (selector !== undefined) return listBySelector(this.kube, this.#served.kind, namespace, selector);
+    if (selector !== undefined) {
+      // Each namespace is asked by name, so that a refusal in one is not taken for an empty list.
+      const parts = namespace ? [namespace] : this.kube.scope.partsOf(served);
+      const matches: Match[][] = [];
+      for (const part of parts) matches.push(await listBySelector(this.kube, served, part, selector));
+      return { matches: matches.flat(), isComplete: true };
+    }
     const found = name === undefined ? this.#byId.find(id ?? '') : [this.get({ namespace, name })];
-    return found.flatMap((object) =>
+    const matches = found.flatMap((object) =>
       object && (!namespace || object.namespace === namespace)
         ? { ...object, namespace: object.namespace ?? '' }
         : [],
     );
+    return { matches, isComplete: this.isCurrent };
   }
 
   async #run(): Promise<void> {
     const { signal } = this.#stopping;
-    while (!signal.aborted) {
+    for (let attempts = 1; !signal.aborted; attempts++) {
       try {
         const kind = await discover(this.kube, this.rule.spec.resource);
         if (kind) return await this.#watch(kind, signal);
@@ -96,12 +126,13 @@ export class RuleWatch {
         this.log.warn({ error, rule: this.rule.metadata.name }, "cannot look up a rule's kind");
         this.#setReason('Unavailable');
       }
-      await sleep(LOOK_FOR_KIND_EVERY_MS, signal);
+      await sleep(backoff(attempts, SECOND, MAX_DISCOVERY_PAUSE_MS), signal);
     }
   }
 
   #watch(kind: ServedKind, signal: AbortSignal): Promise<void> {
     const { idFields = [], secretsOf = [] } = this.rule.spec;
+    let refusals = 0;
     const informer: ScopedInformer<KubeObject, RuleObject> = new ScopedInformer(this.kube, this.log, {
       resource: kind,
       metadataOnly: [...idFields, ...secretsOf].every((path) => /^\.?metadata\./.test(path)),
@@ -110,11 +141,15 @@ export class RuleWatch {
         for (const index of [this.#byId, this.#byReference]) index.replace(before, now);
         if (now) this.listener.onObject(this, now);
       },
-      onWatching: () => this.#setReason('Watching'),
+      onWatching: () => {
+        refusals = 0;
+        this.#setReason('Watching');
+      },
       onFailure: (error) => {
+        if (error instanceof KubeError) refusals++;
         if (hasCode(error, 403, 405)) this.#setReason('Forbidden');
         else if (hasCode(error, 404)) this.#setReason('KindNotFound');
-        else if (!informer.listed) this.#setReason('Unavailable');
+        else if (!informer.listed || refusals >= REFUSALS_UNTIL_UNAVAILABLE) this.#setReason('Unavailable');
       },
     });
     this.#served = { kind, informer };

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { conditionOf, readyOf } from '@freshet/api';
+import { listDeferred } from '@freshet/bus';
 import { Informer } from '@freshet/kube';
 import { createLogger } from '@freshet/runtime';
 import { until, writeKubeconfig } from '@freshet/sandbox';
@@ -8,6 +9,7 @@ import { parseAllDocuments } from 'yaml';
 import { ApiProxy } from '@freshet/harness/api-proxy';
 import { disruptiveTest } from '@freshet/harness/fixtures';
 import { installKind } from '@freshet/harness/kinds';
+import { fromDriver, NEVER } from '@freshet/harness/tenant';
 import { iso, resourceOf, ROOT } from '@freshet/harness/world';
 
 const test = disruptiveTest();
@@ -254,17 +256,28 @@ test('a loop of wake-ups backs off and is reported, and a request still wakes th
   expect(wakesOf(world, 'Looper').length).toBeLessThan(12);
 });
 
-test('a kind that cannot be listed is reported, and holds up no request', async ({
+test('a kind that cannot be listed is reported, holds up no request, and gets its own later', async ({
   t,
   world,
   onTestFinished,
 }) => {
+  const resource = { apiVersion: 'down.example.org/v1', kind: 'Thing' };
+  await installKind(world, resource);
+  await world.apply({ ...resource, metadata: { namespace: t.namespace, name: 'db' } });
   const proxy = await ApiProxy.start(world);
   onTestFinished(() => proxy.close());
   proxy.intercept = ({ url }, response) =>
     url.startsWith('/apis/down.example.org') && response.writeHead(503).end();
   await world.startServices(undefined, { KUBECONFIG: proxy.kubeconfig });
-  const spec = { resource: { apiVersion: 'down.example.org/v1', kind: 'Thing' }, annotation: 'wake' };
-  await reports(world, await applyRule(world, 'down', spec), 'Unavailable');
-  expect((await world.freshet(['requeue', '--id', t.namespace, '--wait'])).code).toBe(3);
+  await reports(world, await applyRule(world, 'down', { resource, annotation: 'wake' }), 'Unavailable');
+  t.driver.set('k', { data: { a: '1' } });
+  await t.synced('db', fromDriver('k', NEVER));
+  expect((await world.freshet(['requeue', 'db', '-n', t.namespace, '--wait'])).code).toBe(0);
+
+  await world.stopServices('SIGTERM', ['watcher']);
+  proxy.intercept = () => false;
+  await world.startServices(['watcher']);
+  await until('it is woken', () => wakesOf(world, 'Thing')[0], 30_000);
+  await until('nothing stays deferred', async () => (await listDeferred(world.bus)).length === 0);
+  expect(t.driver.reads).toHaveLength(2);
 });
