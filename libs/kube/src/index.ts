@@ -3,6 +3,7 @@ export * from './discovery.ts';
 export * from './election.ts';
 export * from './errors.ts';
 export * from './informer.ts';
+export * from './lease-lock.ts';
 export * from './resources.ts';
 export * from './scope.ts';
 export * from './scoped-informer.ts';

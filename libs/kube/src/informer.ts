@@ -4,7 +4,8 @@ import type { KubeClient } from './client.ts';
 import { hasCode, KubeError, remedyFor } from './errors.ts';
 import { type Collection, list, watch } from './watch.ts';
 
-const WATCH_SECONDS = 16;
+/** A shorter watch is found dead sooner, and costs more requests while nothing happens. */
+const WATCH_SECONDS = 18;
 const MAX_PAUSE_MS = 5 * SECOND;
 const MAX_RETRY_AFTER_MS = 20 * SECOND;
 
@@ -88,11 +89,11 @@ export class Informer<T extends KubeObject, Kept> {
 
   async #relist(signal: AbortSignal): Promise<string> {
     const gone = new Set(this.#cache.keys());
-    const visit = (object: T): void => {
+    const store = (object: T): void => {
       gone.delete(keyOf(object.metadata));
       this.#store(object);
     };
-    this.#resourceVersion = await list(this.kube, this.options, visit, signal);
+    this.#resourceVersion = await list(this.kube, this.options, store, signal);
     for (const key of gone) this.#remove(key);
     this.#listed = true;
     this.options.onList?.();

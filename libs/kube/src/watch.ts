@@ -19,11 +19,11 @@ function acceptOf({ metadataOnly }: Collection<KubeObject>, kind: string): strin
   return metadataOnly ? `application/json;as=${kind};g=meta.k8s.io;v=v1` : undefined;
 }
 
-/** Visits every object, a page at a time, and returns the version from which to watch. */
+/** Calls back with every object, a page at a time, and returns the version from which to watch. */
 export async function list<T extends KubeObject>(
   kube: KubeClient,
   collection: Collection<T>,
-  visit: (object: T) => void,
+  onObject: (object: T) => void,
   signal?: AbortSignal,
 ): Promise<string> {
   interface Page {
@@ -43,7 +43,7 @@ export async function list<T extends KubeObject>(
       deadlineMs: MINUTE / 2,
       signal,
     });
-    for (const object of page.items ?? []) visit(object);
+    for (const object of page.items ?? []) onObject(object);
   } while (page.metadata.continue);
   return page.metadata.resourceVersion;
 }

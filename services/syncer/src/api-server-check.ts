@@ -31,7 +31,7 @@ export function followApiServer(service: Service, kube: KubeClient): () => boole
         reachable = hasCode(error, 429);
         service.log.warn({ error, remedy: remedyFor(error) }, 'cannot read SecretSyncs');
       }
-      await sleep(reachable ? 10 * SECOND : SECOND, service.stopping);
+      await sleep(reachable ? 20 * SECOND : SECOND, service.stopping);
     }
   })();
   return () => reachable;

@@ -1,5 +1,5 @@
 import { Bus, observeQueues } from '@freshet/bus';
-import { Election, KubeClient, Scope } from '@freshet/kube';
+import { Election, KubeClient, leaseLock, Scope } from '@freshet/kube';
 import type { Service, SettingValues } from '@freshet/runtime';
 import { Caches } from './caches.ts';
 import { createMetrics, observeState } from './metrics.ts';
@@ -18,8 +18,8 @@ export async function start(service: Service, values: SettingValues<typeof setti
 
   // A standby fills its caches too, so that it can take over at once.
   const caches = new Caches(kube, log, metrics);
-  const election = new Election(cluster, log, {
-    lease: { namespace: values.leaseNamespace || kube.namespace, name: LEASE_NAME },
+  const election = new Election(log, {
+    lock: leaseLock(cluster, log, { namespace: values.leaseNamespace || kube.namespace, name: LEASE_NAME }),
     eligible: () => caches.full && bus.connected,
     lead: () => beginTerm({ bus, kube, caches, log, metrics }),
   });
@@ -32,6 +32,6 @@ export async function start(service: Service, values: SettingValues<typeof setti
 
   service.readyWhen('watches', () => caches.current);
   service.readyWhen('lease', () => election.healthy);
-  service.readyWhen('requests', () => election.term?.requests.attached ?? true);
+  service.readyWhen('requests', () => election.work?.requests.attached ?? true);
   service.onStop(() => elections);
 }
