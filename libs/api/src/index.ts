@@ -2,6 +2,7 @@ export * from './messages/events.ts';
 export * from './messages/documents.ts';
 export * from './messages/nats-address.ts';
 export * from './messages/parse-requeue.ts';
+export * from './messages/requeue-limit.ts';
 export * from './messages/requeue.ts';
 export * from './messages/subjects.ts';
 export * from './resources/objects.ts';

@@ -38,7 +38,7 @@ export class Fleet {
     this.members.push(member);
     void service.program.exited.then(() => {
       if (!this.#dismiss(member) || this.world.sandbox.group.closed) return;
-      const failure = service.program.obituary();
+      const failure = service.program.describeExit();
       this.history.probes.push({ rule: 'crash', at: Date.now(), expected: `${name} to run`, failure });
     });
     return member;

@@ -3,13 +3,11 @@ import { NATS_FAULTS } from './faults/nats.ts';
 import { REDIS_FAULTS } from './faults/redis.ts';
 import { SERVICE_FAULTS } from './faults/services.ts';
 import type { Random } from './random.ts';
+import type { Topology } from './trial.ts';
 
 export const FAULTS = { ...SERVICE_FAULTS, ...REDIS_FAULTS, ...NATS_FAULTS, ...API_SERVER_FAULTS };
 
 type Kind = keyof typeof FAULTS;
-
-/** `single`: one NATS and one Redis. `replicated`: three NATS servers, and Redis with a replica and Sentinel. */
-export type Topology = 'single' | 'replicated';
 
 /** The faults of a lane come one after another, since they need the same things. Lanes overlap freely. */
 export type Lanes = Kind[][];

@@ -1,11 +1,11 @@
 import { onTestFinished } from 'vitest';
-import { SHORT_RUN, type Topology } from './schedule.ts';
-import { Trial } from './trial.ts';
+import { FAULTS, SHORT_RUN } from './schedule.ts';
+import { type Topology, Trial } from './trial.ts';
 
 export async function shortRun(topology: Topology) {
   const trial = await Trial.start(topology, process.env.FAULTS_SEED ?? '1');
   onTestFinished(({ task }) => trial.close({ keepEvidence: task.result.state === 'fail' }));
-  await trial.round('short', SHORT_RUN[topology]);
+  await trial.round('short', SHORT_RUN[topology], FAULTS);
   trial.verify();
   return trial;
 }

@@ -15,13 +15,15 @@ import { Fleet } from './fleet.ts';
 import { emptyHistory, type Fault, since } from './history.ts';
 import { Observer } from './observer.ts';
 import { Random } from './random.ts';
-import { FAULTS, type Lanes, type Topology } from './schedule.ts';
 import { Workload } from './workload.ts';
 
 /** For a step of a fault, which may have to sit out the faults of the other lanes. */
 const PATIENCE_MS = 90_000;
 /** The slowest check takes 15 s, and a service that another lane has crippled may not get to it meanwhile. */
 const ALARM_MS = 60_000;
+
+/** `single`: one NATS and one Redis. `replicated`: three NATS servers, and Redis with a replica and Sentinel. */
+export type Topology = 'single' | 'replicated';
 
 const LAYOUTS = { single: {}, replicated: { nats: { cluster: true }, redis: { sentinel: true } } };
 
@@ -71,7 +73,11 @@ export class Trial {
   }
 
   /** Runs the lanes side by side under the workload, and resolves with how long everything then took to converge. */
-  async round(name: string, lanes: Lanes) {
+  async round<Kind extends string>(
+    name: string,
+    lanes: Kind[][],
+    faults: Record<Kind, (trial: Trial, random: Random) => unknown>,
+  ) {
     const random = this.random.stream(name);
     this.world.events.length = 0;
     this.#roundStarts.push(Date.now());
@@ -81,7 +87,7 @@ export class Trial {
       for (const kind of lane) {
         const choices = random.stream(kind);
         await sleep(choices.between(100, 1000));
-        await FAULTS[kind](this, choices);
+        await faults[kind](this, choices);
       }
     };
     try {

@@ -5,6 +5,7 @@ import { accept, type Parsed, refuse } from '../text/parsed.ts';
 import { quote } from '../text/quote.ts';
 import { parseSelector } from '../text/selector.ts';
 import { formatTime, parseTime } from '../text/time.ts';
+import { MAX_REQUEUE_DAYS } from './requeue-limit.ts';
 import type { RequeueRequest } from './requeue.ts';
 
 export const MAX_REQUEUE_BYTES = 16 * 1024;
@@ -12,7 +13,6 @@ export const MAX_REQUEUE_BYTES = 16 * 1024;
 export const AMENDED_HEADER = 'Freshet-Amended';
 /** With room for those, so that a producer has the whole limit to itself. */
 export const MAX_AMENDED_BYTES = MAX_REQUEUE_BYTES + 256;
-export const MAX_REQUEUE_DAYS = 400;
 
 export const TARGETS = ['name', 'id', 'selector', 'backend', 'clusterBackend'] as const;
 export const REQUEUE_FIELDS: readonly string[] = [

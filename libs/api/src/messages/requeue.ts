@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { namespaceName, objectName } from '../resources/fields.ts';
-import { MAX_REQUEUE_DAYS } from './parse-requeue.ts';
+import { MAX_REQUEUE_DAYS } from './requeue-limit.ts';
 
 export const requeueTarget = z.object({
   name: objectName

@@ -1,6 +1,6 @@
 import { defaultProvider } from '@aws-sdk/credential-provider-node';
 import { SECOND, SyncFailure } from '@freshet/api';
-import type { Credentials } from './credentials.ts';
+import type { Credentials } from './credential-source.ts';
 import { failureOf } from './errors.ts';
 import type { ClientConfig } from './transport.ts';
 

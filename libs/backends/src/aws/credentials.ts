@@ -1,25 +1,12 @@
 import { keyOf, SyncFailure } from '@freshet/api';
 import { tokenIn } from '../endpoint.ts';
 import type { ProviderContext } from '../provider.ts';
+import type { CredentialSource } from './credential-source.ts';
 import { renewing } from './renewing.ts';
 import type { AwsSettings } from './schema.ts';
 import type { ClientConfig } from './transport.ts';
 
 const ROLE_ANNOTATION = 'eks.amazonaws.com/role-arn';
-
-export interface Credentials {
-  accessKeyId: string;
-  secretAccessKey: string;
-  sessionToken?: string;
-  expiration?: Date;
-}
-
-export interface CredentialSource {
-  /** The same object for as long as the credentials are the same. */
-  get(): Promise<Credentials>;
-  /** Says that they were denied something, which new ones might not be. */
-  doubt?(): void;
-}
 
 export function credentialsFor(
   settings: AwsSettings,

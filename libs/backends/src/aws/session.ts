@@ -1,4 +1,4 @@
-import type { Credentials, CredentialSource } from './credentials.ts';
+import type { Credentials, CredentialSource } from './credential-source.ts';
 import { failureOf } from './errors.ts';
 import type { ClientConfig } from './transport.ts';
 

@@ -4,7 +4,7 @@ import {
   type AssumeRoleResponse,
   STSClient,
 } from '@aws-sdk/client-sts';
-import type { Credentials, CredentialSource } from './credentials.ts';
+import type { Credentials, CredentialSource } from './credential-source.ts';
 import { incompleteReply } from './errors.ts';
 import { Session } from './session.ts';
 import type { ClientConfig } from './transport.ts';

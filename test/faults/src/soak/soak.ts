@@ -28,7 +28,7 @@ test(`${topology}, seed ${seed}`, { timeout: 0 }, async () => {
         .filter(Boolean)
         .join(' | ')}`,
     );
-    recoveriesMs.push(await trial.round(`${topology} ${round}`, lanes));
+    recoveriesMs.push(await trial.round(`${topology} ${round}`, lanes, FAULTS));
     // The whole history is checked at the end, when the time that takes can delay no service.
     if (trial.history.probes.some(({ failure }) => failure)) break;
     // Between rounds, so that like is compared with like.

@@ -1,0 +1,2 @@
+/** How far ahead a request's time may be. It is apart from the schema, which the client must not load. */
+export const MAX_REQUEUE_DAYS = 400;
