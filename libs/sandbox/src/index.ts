@@ -1,7 +1,7 @@
 export * from './ports.ts';
 export * from './process-group.ts';
 export * from './programs/for-tests.ts';
-export { locatePrograms } from './programs/locate.ts';
+export { cacheFolder, locatePrograms } from './programs/locate.ts';
 export { locatePromtool } from './programs/promtool.ts';
 export * from './sandbox.ts';
 export * from './servers/aws.ts';

@@ -76,7 +76,7 @@ export class Program {
     this.#exited = this.group.adopt(child).finally(() => (this.#child = undefined));
 
     await until(`${this.name} is up`, () => !this.running || isUp(), START_TIMEOUT_MS);
-    if (!this.running) throw new Error(this.obituary());
+    if (!this.running) throw new Error(this.describeExit());
     return this;
   }
 
@@ -89,7 +89,7 @@ export class Program {
     return this.#exited;
   }
 
-  obituary(): string {
+  describeExit(): string {
     const lastLines = this.log.trimEnd().split('\n').slice(-15).join('\n');
     return `${this.name} (${this.launch.file}) has exited. Its log ends:\n${lastLines}`;
   }

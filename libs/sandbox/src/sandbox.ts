@@ -127,7 +127,11 @@ export class Sandbox {
   }
 
   /** Resolves when it is ready. */
-  async startService(kind: ServiceName, env: Record<string, string> = {}): Promise<FreshetService> {
+  async startService(
+    kind: ServiceName,
+    env: Record<string, string> = {},
+    { executable = this.executable } = {},
+  ): Promise<FreshetService> {
     const number = (this.#started.get(kind) ?? 0) + 1;
     this.#started.set(kind, number);
     const address = `${LOOPBACK}:${await freePort()}`;
@@ -135,7 +139,7 @@ export class Sandbox {
     const program = await this.group.start({
       name: `${kind}-${number}`,
       file: process.execPath,
-      args: [this.executable, kind],
+      args: [executable, kind],
       env: { ...this.env, FRESHET_HTTP_ADDR: address, ...env },
       isUp: async () => (await fetch(`${url}/readyz`)).ok,
     });

@@ -20,7 +20,7 @@ export class Stage {
   #tenants = [];
 
   static async start() {
-    return new Stage(await World.start({ kubernetes: { hasty: false } }));
+    return new Stage(await World.start({ kubernetes: { saveCpu: false } }));
   }
 
   constructor(readonly world: World) {}

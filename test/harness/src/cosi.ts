@@ -53,9 +53,9 @@ export async function cosiFor(t, version, onTestFinished) {
     driver,
     driverName,
     logs: () => started.map(({ program }) => program.log).join(''),
-    async start() {
+    async start({ executable } = {}) {
       const env = { COSI_ENDPOINT: socket || `tcp://127.0.0.1:${driver.port}`, FRESHET_LOG_LEVEL: 'trace' };
-      started.push(await world.sandbox.startService('cosi', env));
+      started.push(await world.sandbox.startService('cosi', env, { executable }));
       return started.at(-1);
     },
     async create(kind, name, { status, ...body }) {

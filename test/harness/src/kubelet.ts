@@ -32,13 +32,14 @@ export class Kubelet {
   }
 
   /** Resolves once the probes pass. A StatefulSet's pod takes an `ordinal`, and finds its volumes again. */
-  async run(workload, { ordinal, env = {}, probes = PROBES } = {}) {
+  async run(workload, { ordinal, env = {}, probes = PROBES, executable = this.machine.executable } = {}) {
     const { metadata, spec } = workload.spec.template;
     const name = `${workload.metadata.name}-${ordinal ?? ++this.#started}`;
     const pod = {
       name,
       spec,
       probes,
+      executable,
       ip: ipOf(ordinal ?? 0),
       folder: this.machine.group.file(metadata.labels['app.kubernetes.io/component'], this.namespace, name),
       ports: { ...(await (this.#ports ??= choosePorts())), 8080: await freePort() },
@@ -65,7 +66,7 @@ export class Kubelet {
   }
 
   async #start(pod, container, given) {
-    const { group, programs, executable } = this.machine;
+    const { group, programs } = this.machine;
     const localize = localizer(pod, container);
     const folders = ['nats-server', 'redis-server'].map((program) => dirname(programs[program]));
     const env = {
@@ -74,7 +75,7 @@ export class Kubelet {
       ...(await this.#variables(pod, container, localize)),
       ...given,
     };
-    const entrypoint = container.command?.map(localize) ?? [process.execPath, executable];
+    const entrypoint = container.command?.map(localize) ?? [process.execPath, pod.executable];
     const [file, ...args] = [...entrypoint, ...(container.args ?? []).map(localize)];
     const passes = async ({ httpGet, tcpSocket, exec }) => {
       if (httpGet) return (await fetch(`http://${pod.ip}:${portOf(pod, httpGet.port)}${httpGet.path}`)).ok;

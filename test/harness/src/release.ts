@@ -25,6 +25,7 @@ export class Release {
   constructor(
     readonly machine: { group; programs; kubernetes; executable },
     readonly namespace: string,
+    public chart = CHART,
   ) {
     this.kube = KubeClient.fromKubeconfig(machine.kubernetes.kubeconfig).withPatience(10_000);
     this.kubelet = new Kubelet(machine, this.kube, namespace);
@@ -52,10 +53,11 @@ export class Release {
   }
 
   /** Starts one more pod of a service's Deployment. `env` is added to the Deployment's own. */
-  async startService(kind, env, { probes } = {}) {
+  async startService(kind, env, { probes, executable } = {}) {
     const { programs, address } = await this.kubelet.run(await this.#workload('deployments', kind), {
       env,
       probes,
+      executable,
     });
     return { kind, url: `http://${address('http')}`, program: programs[kind] };
   }
@@ -87,7 +89,10 @@ export class Release {
   }
 
   #deploy(command, values, flags) {
-    return this.helm([command, 'freshet', CHART, ...flags, '--values', '-'], { image: IMAGE, ...values });
+    return this.helm([command, 'freshet', this.chart, ...flags, '--values', '-'], {
+      image: IMAGE,
+      ...values,
+    });
   }
 
   #workload(plural, component) {

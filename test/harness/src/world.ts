@@ -6,7 +6,7 @@ import { customResourceDefinitions } from '@freshet/crds';
 import { KubeClient, pathOf } from '@freshet/kube';
 import { readSettings } from '@freshet/runtime';
 import { ProcessGroup, Sandbox, startAws, until } from '@freshet/sandbox';
-import { Release } from './release.ts';
+import { CHART, Release } from './release.ts';
 
 export const ROOT = fileURLToPath(new URL('../../..', import.meta.url));
 export const EXECUTABLE = `${ROOT}dist/freshet.js`;
@@ -15,11 +15,11 @@ export const CORE = ['watcher', 'scheduler', 'syncer'];
 export const iso = (ms) => new Date(ms).toISOString();
 
 /** Runs the built command to its end. */
-export function runFreshet(args, env) {
+export function runFreshet(args, env, executable = EXECUTABLE) {
   return new Promise((resolve) => {
     execFile(
       process.execPath,
-      [EXECUTABLE, ...args],
+      [executable, ...args],
       { env: { HOME: '/nonexistent', ...env } },
       (error, stdout, stderr) => resolve({ code: error?.code ?? 0, stdout, stderr }),
     );
@@ -40,14 +40,17 @@ export class World {
   #aws;
 
   /** `layout` may hold the sandbox's options for `kubernetes`, `nats` and `redis`. `settings` are for the world's own connection. */
-  static async start(layout = {}, settings = {}, group = new ProcessGroup()) {
+  static async start(layout = {}, settings = {}) {
+    return (await World.#launch(new ProcessGroup(), layout, settings)).#withStreams();
+  }
+
+  static async #launch(group, layout, settings = {}) {
     const options = { executable: EXECUTABLE, crds: customResourceDefinitions(), progress() {} };
-    const sandbox = await Sandbox.start(group, { ...options, kubernetes: { hasty: true }, ...layout });
+    const sandbox = await Sandbox.start(group, { ...options, kubernetes: { saveCpu: true }, ...layout });
     const bus = await Bus.connect(
       readSettings(busSettings, ({ env }) => settings[env] ?? sandbox.env[env]),
       'test',
     );
-    await until('the streams exist', () => bus.ensureStreams().then(() => true), 60_000);
     return new World(sandbox, bus);
   }
 
@@ -56,15 +59,20 @@ export class World {
    * service under its own account.
    */
   static async fromChart(values = {}, otherCrds = []) {
+    return (await World.withoutStreams(CHART, values, otherCrds)).#withStreams();
+  }
+
+  /** Installs that chart, and leaves it to the first service to create the streams. */
+  static async withoutStreams(chart, values, otherCrds) {
     const group = new ProcessGroup();
     let release;
     const install = async (kubernetes, programs) => {
-      release = new Release({ group, programs, kubernetes, executable: EXECUTABLE }, 'freshet');
+      release = new Release({ group, programs, kubernetes, executable: EXECUTABLE }, 'freshet', chart);
       for (const crd of otherCrds) await kubernetes.kubectl(['create', '-f', '-'], JSON.stringify(crd));
       await release.install(values);
       return release.startStores();
     };
-    return Object.assign(await World.start({ install }, {}, group), { release });
+    return Object.assign(await World.#launch(group, { install }), { release });
   }
 
   constructor(
@@ -79,6 +87,11 @@ export class World {
     });
   }
 
+  async #withStreams() {
+    await until('the streams exist', () => this.bus.ensureStreams().then(() => true), 60_000);
+    return this;
+  }
+
   async close() {
     await this.bus.close();
     await this.sandbox.group.close();
@@ -89,10 +102,14 @@ export class World {
     return (this.#aws ??= startAws(this.sandbox.group));
   }
 
-  async startServices(kinds = CORE, env = {}) {
+  async startServices(kinds = CORE, env = {}, { executable } = {}) {
     const started = await Promise.all(
       kinds.map((kind) =>
-        (this.release ?? this.sandbox).startService(kind, { FRESHET_LOG_LEVEL: 'trace', ...env }),
+        (this.release ?? this.sandbox).startService(
+          kind,
+          { FRESHET_LOG_LEVEL: 'trace', ...env },
+          { executable },
+        ),
       ),
     );
     this.services.push(...started);
@@ -119,8 +136,8 @@ export class World {
     return this.servers.kubernetes.kubectl(args, input);
   }
 
-  freshet(args, env = {}) {
-    return runFreshet(args, { ...this.sandbox.env, ...env });
+  freshet(args, env = {}, { executable } = {}) {
+    return runFreshet(args, { ...this.sandbox.env, ...env }, executable);
   }
 
   apply(object, fieldManager = 'test') {

@@ -18,17 +18,20 @@ export interface Kubernetes {
 }
 
 export interface KubernetesOptions {
-  /** Gives up memory, and what would survive a power cut, for processor time. Not for anything that is measured. */
-  hasty?: boolean;
+  /**
+   * Saves processor time, at the price of memory, peak speed, fairness between clients, and what would survive a power
+   * cut. Not for anything that is measured.
+   */
+  saveCpu?: boolean;
 }
 
 /** A control plane without nodes: objects are stored, validated and watched, and no Pod runs. */
 export async function startKubernetes(
   group: ProcessGroup,
   programs: ProgramPaths,
-  { hasty = false }: KubernetesOptions = {},
+  { saveCpu = false }: KubernetesOptions = {},
 ): Promise<Kubernetes> {
-  const goRuntime: Record<string, string> = hasty ? { GOGC: '400' } : {};
+  const goRuntime: Record<string, string> = saveCpu ? { GOGC: '400', GOMAXPROCS: '1' } : {};
   const [etcdUrl, peerUrl] = [
     `http://${LOOPBACK}:${await freePort()}`,
     `http://${LOOPBACK}:${await freePort()}`,
@@ -56,7 +59,7 @@ export async function startKubernetes(
       `--listen-peer-urls=${peerUrl}`,
       `--initial-advertise-peer-urls=${peerUrl}`,
       `--initial-cluster=default=${peerUrl}`,
-      ...(hasty ? ['--unsafe-no-fsync'] : []),
+      ...(saveCpu ? ['--unsafe-no-fsync'] : []),
     ],
     env: { ...goRuntime, ...(process.arch === 'arm64' && { ETCD_UNSUPPORTED_ARCH: 'arm64' }) },
     isUp: async () => (await fetch(`${etcdUrl}/health`)).ok,
@@ -79,6 +82,7 @@ export async function startKubernetes(
       '--service-account-issuer=https://kubernetes.default.svc',
       `--service-account-key-file=${signingKey}`,
       `--service-account-signing-key-file=${signingKey}`,
+      ...(saveCpu ? ['--enable-priority-and-fairness=false', '--profiling=false'] : []),
     ],
     env: goRuntime,
     isUp: async () => (await KubeClient.fromKubeconfig(kubeconfig).open('GET', '/readyz', {})).destroy(),

@@ -63,7 +63,7 @@ async function run(group: ProcessGroup, syncers: number): Promise<void> {
     showEvents(),
     ...services.map(({ program }) => keepRunning(group, program)),
     ...sandbox.serverPrograms.map((server) =>
-      server.exited.then(() => Promise.reject(new Error(server.obituary()))),
+      server.exited.then(() => Promise.reject(new Error(server.describeExit()))),
     ),
   ]);
 }

@@ -65,7 +65,7 @@ describe.concurrent('freshet doctor', () => {
   });
 
   test('CRDs that are missing, and those of another release', async ({ expect }) => {
-    const cluster = await startKubernetes(rig.group, rig.programs, { hasty: true });
+    const cluster = await startKubernetes(rig.group, rig.programs, { saveCpu: true });
     const [syncs, backends, clusterBackends] = customResourceDefinitions();
     delete syncs.spec.versions[0].schema.openAPIV3Schema.properties.spec.properties.suspend;
     backends.metadata.finalizers = ['example.com/hold'];
