@@ -16,6 +16,8 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
+          # The upgrade tests build the released commits.
+          fetch-depth: 0
       - uses: actions/setup-node@v4
         with:
           node-version: 20

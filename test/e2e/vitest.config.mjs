@@ -4,7 +4,7 @@ import { BaseSequencer } from 'vitest/node';
 /** Vitest's first run goes by the size of a file, and would end with a short file of long waits, on idle cores. */
 class DisruptiveFirst extends BaseSequencer {
   async sort(files) {
-    const isShared = ({ moduleId }) => Number(!moduleId.includes('/src/disruptive/'));
+    const isShared = ({ moduleId }) => Number(moduleId.includes('/src/shared/'));
     return (await super.sort(files)).toSorted((a, b) => isShared(a) - isShared(b));
   }
 }
