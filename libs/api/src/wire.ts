@@ -1,4 +1,4 @@
-/** The part of the API that needs no library, for the published client and for what must load quickly. */
+/** The part of the API that needs no zod, for the published client and for what must load quickly. */
 export * from './messages/nats-address.ts';
 export * from './messages/parse-requeue.ts';
 export * from './messages/requeue-limit.ts';

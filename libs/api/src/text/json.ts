@@ -1,3 +1,5 @@
+import { decodeText } from './decode.ts';
+
 export type JsonType = 'object' | 'array' | 'string' | 'number' | 'boolean' | 'null';
 
 const TYPE_BY_FIRST_CHARACTER: Record<string, JsonType> = {
@@ -25,8 +27,9 @@ export class Json {
 
   /** Undefined if the input is not JSON. Bytes are UTF-8, or UTF-16 behind a byte order mark. */
   static parse(input: Uint8Array | string): Json | undefined {
+    const text = typeof input === 'string' ? input : decodeText(input);
+    if (text === undefined) return undefined;
     try {
-      const text = typeof input === 'string' ? input : decode(input);
       JSON.parse(text);
       return new Json(text);
     } catch {
@@ -112,9 +115,4 @@ function* tokensOf(source: string): Generator<{ token: string; index: number }> 
 
 function unquote(literal: string): string {
   return JSON.parse(literal) as string;
-}
-
-function decode(bytes: Uint8Array): string {
-  const encoding = bytes[0] === 0xff ? 'utf-16le' : bytes[0] === 0xfe ? 'utf-16be' : 'utf-8';
-  return new TextDecoder(encoding, { fatal: true }).decode(bytes);
 }

@@ -48,6 +48,7 @@ test.for([
   ['a: &a {b: 1}\nc: {b: 2, <<: *a}', 'merge key'],
   ['hunter2', 'not a Kubernetes object'],
   [Buffer.from('a: é', 'latin1'), 'UTF-8'],
+  [Buffer.from('a: hunter2', 'utf16le'), 'UTF-8'],
 ])('refuses %j, without quoting it', ([content, cause]) => {
   const { values, findings } = read(content);
   expect(values).toEqual([]);

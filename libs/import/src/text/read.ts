@@ -1,3 +1,4 @@
+import { decodeText } from '@freshet/api';
 import { resolvePlain } from '@freshet/template';
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments, visit } from 'yaml';
 import { isMapping, type Mapping } from '../fields.ts';
@@ -31,14 +32,15 @@ export function readObjects({ name: file, bytes }: InputFile, findings: Finding[
     findings.push({ level: 'error', file, line, problem, remedy });
     return [];
   };
-  const text = decode(bytes);
-  if (text === undefined)
+  const text = decodeText(bytes);
+  // YAML allows no NUL.
+  if (text === undefined || text.includes('\0'))
     return refuse(undefined, 'is not UTF-8, nor UTF-16 with a mark', 'save it as UTF-8');
 
   const lineCounter = new LineCounter();
   const lineOf = (offset = 0): number => lineCounter.linePos(offset).line;
   const options = { lineCounter, merge: true, prettyErrors: false, logLevel: 'error' } as const;
-  const source = separateJson(text);
+  const source = separateJson(normalizeLines(text));
   return parseAllDocuments(source, options).flatMap((document) => {
     // The parser's own messages quote the input.
     const [fault] = [...document.errors, ...document.warnings];
@@ -74,15 +76,9 @@ export function readObjects({ name: file, bytes }: InputFile, findings: Finding[
   });
 }
 
-function decode(bytes: Uint8Array): string | undefined {
-  const encoding = bytes[0] === 0xff ? 'utf-16le' : bytes[0] === 0xfe ? 'utf-16be' : 'utf-8';
-  try {
-    const text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
-    // Files that were joined keep their byte order marks.
-    return text.includes('\0') ? undefined : text.replace(/\r\n?/g, '\n').replaceAll('\n\uFEFF', '\n');
-  } catch {
-    return undefined;
-  }
+/** Files that were joined keep their byte order marks. */
+function normalizeLines(text: string): string {
+  return text.replace(/\r\n?/g, '\n').replaceAll('\n\uFEFF', '\n');
 }
 
 /** jq prints one JSON object after another, and kubectl takes that. */
