@@ -23,7 +23,8 @@ export function matchesBySpelling(
   const spell = (text: string): string[] => spellings.ofKey(text, backend[name]);
   const wanted = spell(id);
   if (key !== undefined) {
-    return !spellings.isResolved?.(key, reportedIds) && spell(key).some((text) => wanted.includes(text));
+    const isResolved = ALL_SPELLINGS.some((rules) => rules.isResolved?.(key, reportedIds));
+    return !isResolved && spell(key).some((text) => wanted.includes(text));
   }
   const [folder = ''] = spell(keyPrefix);
   // Of all ids, only a plain name can be meant for a backend's root.
