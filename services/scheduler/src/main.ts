@@ -1,11 +1,12 @@
 import { Bus, Consumer, observeQueues, QUEUES } from '@freshet/bus';
-import type { Service, SettingValues } from '@freshet/runtime';
+import { type Service, type SettingValues, systemClock } from '@freshet/runtime';
 import { createMetrics, observeTimers } from './metrics.ts';
-import { NextSyncs } from './next-syncs.ts';
-import { openOutlets } from './outlets.ts';
+import { NextSyncs, scheduleStreamsOn } from './next-syncs.ts';
 import { connectRedis } from './redis.ts';
+import { openRequestStreams } from './request-streams.ts';
 import { Requests } from './requests.ts';
 import type { settings } from './settings.ts';
+import { cleanUpTimers } from './timer-cleanup.ts';
 import { Timers } from './timers.ts';
 
 const MESSAGES_AT_ONCE = 64;
@@ -17,14 +18,15 @@ export async function start(service: Service, values: SettingValues<typeof setti
   const metrics = createMetrics(service.metrics);
 
   const timers = new Timers(redis, log, metrics);
-  const requests = new Requests(bus, openOutlets(service, bus), timers, log, metrics);
-  const nextSyncs = new NextSyncs(bus, timers);
+  const requests = new Requests(openRequestStreams(service, bus), timers, systemClock, log, metrics);
+  const nextSyncs = new NextSyncs(scheduleStreamsOn(bus), timers);
   observeQueues(service.metrics, bus);
   observeTimers(service.metrics, () => timers.count());
 
   timers.start((timer) => (timer.kind === 'request' ? requests.onTimer(timer) : nextSyncs.onTimer(timer)));
   service.readyWhen('redis', () => timers.available);
   service.onStop(() => timers.stop());
+  void cleanUpTimers(service, nextSyncs, () => timers.available && bus.connected);
 
   const limit = MESSAGES_AT_ONCE;
   const consumers = [

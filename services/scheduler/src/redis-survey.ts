@@ -5,7 +5,7 @@ import { Redis, type RedisOptions } from 'ioredis';
 import { checkFiles, mistakeBehind, mistakeInHandshake } from './redis.ts';
 import { redisOptions, type RedisValues } from './redis-options.ts';
 
-const PATIENCE_MS = 4 * SECOND;
+const TIMEOUT_MS = 4 * SECOND;
 
 /** What INFO says, by field. Hosted services disable CONFIG, and INFO has all that matters. */
 export type RedisInfo = Partial<Record<string, string>>;
@@ -55,7 +55,7 @@ async function ask(
     return redis.info();
   };
   try {
-    const lines = (await within(PATIENCE_MS, 'Redis', read())).matchAll(/^(\w+):(.*)$/gm);
+    const lines = (await within(TIMEOUT_MS, 'Redis', read())).matchAll(/^(\w+):(.*)$/gm);
     return { address, info: Object.fromEntries([...lines].map(([, field = '', text]) => [field, text])) };
   } catch (error) {
     await explain?.(error as Error);

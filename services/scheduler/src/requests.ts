@@ -1,30 +1,30 @@
+import { type DueRequest, HOUR, MAX_AMENDED_BYTES, parseRequeue, requestIdIn, SECOND } from '@freshet/api';
 import {
-  DUE_SUBJECT,
-  type DueRequest,
-  HOUR,
-  MAX_AMENDED_BYTES,
-  parseRequeue,
-  requestIdIn,
-  SECOND,
-} from '@freshet/api';
-import {
-  type Bus,
+  type CopyLocation,
   decodeTimedCopy,
   type Delivery,
   type Disposition,
-  keepTimedCopy,
-  fateOfTimedCopy,
-  removeTimedCopy,
   StreamFullError,
+  type TimedCopy,
 } from '@freshet/bus';
-import { backoff, type Logger } from '@freshet/runtime';
+import { backoff, type Clock, type Logger } from '@freshet/runtime';
 import type { Metrics } from './metrics.ts';
-import type { Outlets } from './outlets.ts';
-import type { RequestTimer } from './timer.ts';
-import type { Timers } from './timers.ts';
+import type { RequestTimer, TimerStore } from './timer.ts';
 
 /** How long after its time the copy leaves a request to the timer. */
 const TIMER_GRACE_MS = SECOND / 2;
+
+/**
+ * What Requests needs of the broker. `id` is that of the request's message on freshet.requeue. `fire` and `keepCopy`
+ * store one message for each id, and throw a StreamFullError if there is no room.
+ */
+export interface RequestStreams {
+  fire(id: string, request: DueRequest): Promise<void>;
+  reject(id: string, rejection: { requestId: string; message: string }): Promise<void>;
+  keepCopy(copy: TimedCopy): Promise<void>;
+  fateOfCopy(id: string, location: CopyLocation): Promise<'waiting' | 'fired' | 'lost'>;
+  removeCopy(location: CopyLocation): Promise<void>;
+}
 
 /**
  * Takes requests from freshet.requeue to freshet.due.
@@ -37,9 +37,9 @@ const TIMER_GRACE_MS = SECOND / 2;
  */
 export class Requests {
   constructor(
-    private readonly bus: Bus,
-    private readonly outlets: Outlets,
-    private readonly timers: Timers,
+    private readonly streams: RequestStreams,
+    private readonly timers: TimerStore,
+    private readonly clock: Pick<Clock, 'now'>,
     private readonly log: Logger,
     private readonly metrics: Metrics,
   ) {}
@@ -48,7 +48,7 @@ export class Requests {
     const parsed = parseRequeue(data, time, isAmended ? MAX_AMENDED_BYTES : undefined);
     if (!parsed.ok) {
       const rejection = { requestId: requestIdIn(data) ?? id, message: parsed.problem };
-      await this.bus.emit({ what: 'rejected', data: rejection }, { id: `rejected-${id}` });
+      await this.streams.reject(id, rejection);
       this.metrics.requests.inc({ result: 'rejected' });
       this.log.warn({ requestId: rejection.requestId }, `rejected a request: ${parsed.problem}`);
       return 'done';
@@ -56,11 +56,11 @@ export class Requests {
 
     const request = { ...parsed.value, requestId: parsed.value.requestId ?? id };
     const at = request.at === undefined ? 0 : Date.parse(request.at);
-    const isTimed = at > Date.now();
-    const moving = isTimed ? keepTimedCopy(this.outlets.timed, { id, at, request }) : this.#fire(id, request);
+    const isTimed = at > this.clock.now();
+    const moving = isTimed ? this.streams.keepCopy({ id, at, request }) : this.streams.fire(id, request);
     if (!(await foundRoom(moving))) {
       // At its time it needs no copy any more, so a request that is held back is still punctual.
-      return { againInMs: Math.min(pauseForRoom(count), isTimed ? at - Date.now() : Infinity) };
+      return { againInMs: Math.min(pauseForRoom(count), isTimed ? at - this.clock.now() : Infinity) };
     }
     this.metrics.requests.inc({ result: isTimed ? 'timed' : 'immediate' });
     this.log.debug({ request }, 'accepted a request');
@@ -70,26 +70,26 @@ export class Requests {
   async onCopy(delivery: Delivery): Promise<Disposition> {
     const copy = decodeTimedCopy(delivery);
     if (!copy) return 'done';
-    if (copy.at <= Date.now()) {
-      const hasFired = await foundRoom(this.#fire(copy.id, copy.request));
+    if (copy.at <= this.clock.now()) {
+      const hasFired = await foundRoom(this.streams.fire(copy.id, copy.request));
       return hasFired ? 'done' : { againInMs: pauseForRoom(delivery.count) };
     }
-    // Each visit adds the timer again, since Redis can lose it without an error.
+    // Each delivery adds the timer again, since Redis can lose it without an error.
     const isArmed = await this.#arm({
       ...copy,
       kind: 'request',
       copy: { seq: delivery.seq, time: delivery.time },
     });
-    const remaining = copy.at - Date.now();
+    const remaining = copy.at - this.clock.now();
     return {
       againInMs: isArmed ? Math.min(remaining + TIMER_GRACE_MS, HOUR) : Math.min(remaining, 10 * SECOND),
     };
   }
 
   async onTimer({ id, request, copy }: RequestTimer): Promise<void> {
-    const fate = await fateOfTimedCopy(this.bus, id, copy);
-    if (fate !== 'fired') await this.#fire(id, request);
-    if (fate === 'waiting') await removeTimedCopy(this.bus, copy);
+    const fate = await this.streams.fateOfCopy(id, copy);
+    if (fate !== 'fired') await this.streams.fire(id, request);
+    if (fate === 'waiting') await this.streams.removeCopy(copy);
   }
 
   async #arm(timer: RequestTimer): Promise<boolean> {
@@ -104,10 +104,6 @@ export class Requests {
       );
       return false;
     }
-  }
-
-  async #fire(id: string, request: DueRequest): Promise<void> {
-    await this.outlets.due.publish(DUE_SUBJECT, request, id);
   }
 }
 

@@ -2,7 +2,7 @@ import { epochMs, isFarAhead, objectRef } from '@freshet/api';
 import { opaqueHints, timedCopy } from '@freshet/bus';
 import * as z from 'zod';
 
-const syncTimer = z.object({
+export const syncTimer = z.object({
   kind: z.literal('sync'),
   at: epochMs,
   uid: z.string(),
@@ -20,6 +20,19 @@ const timer = z.discriminatedUnion('kind', [syncTimer, requestTimer]);
 export type SyncTimer = z.infer<typeof syncTimer>;
 export type RequestTimer = z.infer<typeof requestTimer>;
 export type Timer = z.infer<typeof timer>;
+
+/** Adding a timer twice is adding it once. */
+export interface TimerStore {
+  readonly available: boolean;
+  add(timer: Timer): Promise<void>;
+  remove(timer: Timer): Promise<void>;
+  /** Those that wait for their time, a page at a time. */
+  syncTimers(): AsyncIterable<SyncTimer[]>;
+}
+
+export function jobIdOf(timer: Timer): string {
+  return timer.kind === 'sync' ? `sync-${timer.uid}-${timer.at}` : `request-${timer.id}`;
+}
 
 /**
  * The timer in a job that has come up, unless it is none or its time is far off. Kept, it would fail or hold a

@@ -4,19 +4,20 @@ import { type Logger, sleep, within } from '@freshet/runtime';
 import { Queue, Worker } from 'bullmq';
 import type { Redis } from 'ioredis';
 import type { Metrics } from './metrics.ts';
-import { dueTimerIn, type Timer } from './timer.ts';
+import { dueTimerIn, jobIdOf, type SyncTimer, syncTimer, type Timer, type TimerStore } from './timer.ts';
 
 const QUEUE = 'timers';
 const PREFIX = 'freshet';
 /** BullMQ waits out an outage instead of failing. */
 const COMMAND_DEADLINE_MS = 3 * SECOND;
+const PAGE_SIZE = 32;
 const PING_EVERY_MS = 2 * SECOND;
 
 /**
  * Timers as BullMQ delayed jobs. A job is never changed: its id holds its time, so adding it twice is adding
  * it once, and schedulers cannot race to replace one. A timer that is no longer wanted is harmless.
  */
-export class Timers {
+export class Timers implements TimerStore {
   readonly #queue: Queue<Timer>;
   readonly #stopping = new AbortController();
   #batch: { timers: Timer[]; added: Promise<void> } | undefined;
@@ -70,6 +71,20 @@ export class Timers {
 
   async remove(timer: Timer): Promise<void> {
     await within(COMMAND_DEADLINE_MS, 'Redis', this.#queue.remove(jobIdOf(timer)));
+  }
+
+  // BullMQ pages by position, and so would skip timers whenever earlier ones fire or are removed.
+  async *syncTimers(): AsyncGenerator<SyncTimer[]> {
+    const key = this.#queue.toKey('delayed');
+    let cursor = '0';
+    do {
+      const scan = this.redis.zscan(key, cursor, 'MATCH', 'sync-*', 'COUNT', PAGE_SIZE);
+      const [next, idsAndScores] = await within(COMMAND_DEADLINE_MS, 'Redis', scan);
+      const reads = idsAndScores.filter((_, index) => index % 2 === 0).map((id) => this.#queue.getJob(id));
+      const jobs = await within(COMMAND_DEADLINE_MS, 'Redis', Promise.all(reads));
+      yield jobs.flatMap((job) => syncTimer.safeParse(job?.data).data ?? []);
+      cursor = next;
+    } while (cursor !== '0');
   }
 
   /** By state. Empty while Redis is away, since BullMQ would keep each call until it is back. */
@@ -129,8 +144,4 @@ export class Timers {
   #report(error: unknown): void {
     if (this.available) this.log.warn({ error }, 'the timer queue failed');
   }
-}
-
-function jobIdOf(timer: Timer): string {
-  return timer.kind === 'sync' ? `sync-${timer.uid}-${timer.at}` : `request-${timer.id}`;
 }

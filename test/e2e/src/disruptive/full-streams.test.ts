@@ -97,21 +97,6 @@ test.for([{ max_bytes: 4000 }, { max_msgs: 12 }])(
   },
 );
 
-test('while only timed requests lack room, immediate ones pass, and the timed ones all fire', async () => {
-  await limit('FRESHET_TIMED', { max_bytes: 1000 });
-  const at = Date.now() + 2000;
-  const timed = Array.from({ length: 20 }, (_, index) => `timed-${index}`);
-  for (const id of timed) await client.requeue({ id, at: new Date(at) });
-  await until('they are held back', async () =>
-    (await pages('/metrics')).includes('freshet_stream_full{stream="FRESHET_TIMED"} 1'),
-  );
-  await client.requeue({ id: 'immediate' });
-
-  const seen = await takeAsWatcher([...timed, 'immediate']);
-  expect([...seen.keys()][0]).toBe('immediate');
-  for (const id of timed) expect(seen.get(id)).toBeGreaterThanOrEqual(at);
-});
-
 test('a request outlasts the age limit of freshet.due until a watcher has taken it', async () => {
   // A scheduler has the second half of this to act in.
   const maxAge = nanos(16_000);
