@@ -10,7 +10,7 @@ const MAY_IMPORT = {
   'libs/api': [],
   'libs/runtime': [],
   'libs/template': [],
-  'libs/bus': ['api', 'client', 'runtime'],
+  'libs/bus': ['api', 'client', 'queue', 'runtime'],
   'libs/client': ['api'],
   'libs/crds': ['api', 'backends/specs'],
   'libs/import': ['api', 'backends/specs', 'template'],

@@ -1,11 +1,11 @@
 import { SECOND } from '@freshet/api';
 import { isFull } from '@freshet/client/access';
 import type { Bus } from './bus.ts';
-import { fits, OVERHEAD_BYTES, type Room, roomIn } from './room.ts';
+import { fits, OVERHEAD_BYTES, type Capacity, freeCapacity } from './capacity.ts';
 import { API_ERRORS, isApiError, isWrongSequence } from './topology.ts';
 
 /** More than all other schedulers can store while one estimate lasts. */
-const AMPLE: Room = { bytes: 32 * 1024 * 1024, messages: 20_000 };
+const AMPLE: Capacity = { bytes: 32 * 1024 * 1024, messages: 20_000 };
 const ESTIMATE_LASTS_MS = SECOND / 2;
 
 export class StreamFullError extends Error {
@@ -31,10 +31,10 @@ export async function handledUpTo(bus: Bus, stream: string, consumer: string): P
  * condition that nobody else has since.
  */
 export class BoundedStream {
-  #estimate: { room: Room; at: number } | undefined;
+  #estimate: { free: Capacity; at: number } | undefined;
   /** What the last message needed, if it was refused. */
-  #lacking: Room | undefined;
-  #turn: Promise<unknown> = Promise.resolve();
+  #lacking: Capacity | undefined;
+  #last: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly bus: Bus,
@@ -53,7 +53,8 @@ export class BoundedStream {
     const needed = { bytes: Buffer.byteLength(JSON.stringify(body)) + OVERHEAD_BYTES, messages: 1 };
     const send = (after?: number): Promise<number> => this.bus.publish(subject, body, { id, after });
     try {
-      const isSent = !this.#takeAmple(needed) && (await this.#inTurn(() => this.#sendIfTight(needed, send)));
+      const isSent =
+        !this.#takeAmple(needed) && (await this.#serially(() => this.#sendIfTight(needed, send)));
       if (!isSent) await send();
       this.#lacking = undefined;
     } catch (error) {
@@ -66,17 +67,17 @@ export class BoundedStream {
   /** Notices room that has come free, also when another scheduler gets the message that was refused. */
   async recheck(): Promise<void> {
     const lacking = this.#lacking;
-    if (lacking && fits((await this.#measure()).room, lacking)) this.#lacking = undefined;
+    if (lacking && fits((await this.#measure()).free, lacking)) this.#lacking = undefined;
   }
 
   /** False if the room is ample after all, in which case the caller sends without holding up the others. */
-  async #sendIfTight(needed: Room, send: (after: number) => Promise<number>): Promise<boolean> {
+  async #sendIfTight(needed: Capacity, send: (after: number) => Promise<number>): Promise<boolean> {
     if (this.#takeAmple(needed)) return false;
-    if (this.#room && !fits(this.#room, needed)) throw new StreamFullError();
+    if (this.#free && !fits(this.#free, needed)) throw new StreamFullError();
     for (;;) {
-      const { room, lastSeq } = await this.#measure();
+      const { free, lastSeq } = await this.#measure();
       if (this.#takeAmple(needed)) return false;
-      if (!fits(room, needed)) throw new StreamFullError();
+      if (!fits(free, needed)) throw new StreamFullError();
       try {
         await send(lastSeq);
         return true;
@@ -86,40 +87,40 @@ export class BoundedStream {
     }
   }
 
-  get #room(): Room | undefined {
+  get #free(): Capacity | undefined {
     const estimate = this.#estimate;
-    return estimate && performance.now() - estimate.at < ESTIMATE_LASTS_MS ? estimate.room : undefined;
+    return estimate && performance.now() - estimate.at < ESTIMATE_LASTS_MS ? estimate.free : undefined;
   }
 
-  #takeAmple(needed: Room): boolean {
-    const room = this.#room;
-    if (!room || !fits(room, AMPLE)) return false;
-    room.bytes -= needed.bytes;
-    room.messages -= needed.messages;
+  #takeAmple(needed: Capacity): boolean {
+    const free = this.#free;
+    if (!free || !fits(free, AMPLE)) return false;
+    free.bytes -= needed.bytes;
+    free.messages -= needed.messages;
     return true;
   }
 
-  async #measure(): Promise<{ room: Room; lastSeq: number }> {
+  async #measure(): Promise<{ free: Capacity; lastSeq: number }> {
     const { bus, name, reader } = this;
     const info = await bus.manager.streams.info(name).catch(async (error: unknown) => {
       if (!isApiError(error, API_ERRORS.streamNotFound)) throw error;
       await bus.ensureStreams();
       return bus.manager.streams.info(name);
     });
-    const matters = reader !== undefined && !fits(roomIn(info), AMPLE);
-    const room = roomIn(info, matters ? await handledUpTo(bus, name, reader) : 0);
-    this.#estimate = { room, at: performance.now() };
-    return { room, lastSeq: info.state.last_seq };
+    const matters = reader !== undefined && !fits(freeCapacity(info), AMPLE);
+    const free = freeCapacity(info, matters ? await handledUpTo(bus, name, reader) : 0);
+    this.#estimate = { free, at: performance.now() };
+    return { free, lastSeq: info.state.last_seq };
   }
 
   /** One at a time. Those that wait fail with the one before them, or each would sit out a timeout of its own. */
-  #inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.#turn.then(work);
-    const turn = (this.#turn = result.catch((error: unknown) => {
+  #serially<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.#last.then(work);
+    const last = (this.#last = result.catch((error: unknown) => {
       if (!(error instanceof StreamFullError)) throw error;
     }));
-    turn.catch(() => {
-      if (this.#turn === turn) this.#turn = Promise.resolve();
+    last.catch(() => {
+      if (this.#last === last) this.#last = Promise.resolve();
     });
     return result;
   }

@@ -15,7 +15,7 @@ import {
 import { connectToNats } from './connect.ts';
 import { explainOutages } from './outages.ts';
 import { raiseReplicas } from './replicas.ts';
-import { answerRollCalls } from './roll-call.ts';
+import { answerPings } from './ping.ts';
 import { busSettings, type BusValues } from './settings.ts';
 import { ensureStreams } from './topology.ts';
 
@@ -63,7 +63,7 @@ export class Bus {
         await (onlyProduces ? joined.ensureStreamsIfAllowed() : joined.ensureStreams());
         service.readyWhen('nats', () => joined.connected);
         service.onStop(() => joined.close());
-        answerRollCalls(joined.connection, service);
+        answerPings(joined.connection, service);
         void explainOutages(service, values, () => joined.connected);
         if (!onlyProduces) void raiseReplicas(service, joined.manager, values.natsReplicas ?? 1);
         return joined;

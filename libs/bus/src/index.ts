@@ -2,14 +2,16 @@ export { BoundedStream, handledUpTo, StreamFullError } from './bounded-stream.ts
 export * from './bus.ts';
 export * from './consumer.ts';
 export { decode, type Delivery, type Disposition, seqInMessageId, timeInMessageId } from './delivery.ts';
+export * from './deferrals.ts';
 export * from './depths.ts';
 export * from './due-age.ts';
+export * from './fair-consumer.ts';
 export * from './gossip.ts';
 export * from './history.ts';
 export * from './locks.ts';
-export { callRoll, type Presence } from './roll-call.ts';
-export { fits, roomIn } from './room.ts';
 export * from './rule-backlog.ts';
+export { pingServices, type Presence } from './ping.ts';
+export { fits, freeCapacity } from './capacity.ts';
 export * from './schedule.ts';
 export { API_ERRORS, HOLD_MS, isApiError, LOCK_BUCKET, type Queue, QUEUES, STREAMS } from './topology.ts';
 export * from './timed.ts';

@@ -17,7 +17,7 @@ const body = z.object({
   deleted: z.boolean().optional(),
 });
 
-/** The watcher's word to the scheduler on when one object is next due. */
+/** The watcher's message to the scheduler on when one object is next due. */
 export type Announcement = z.infer<typeof body> & { object: ObjectRef };
 
 function subjectOf(object: ObjectRef): string {

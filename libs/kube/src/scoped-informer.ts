@@ -26,11 +26,19 @@ export class ScopedInformer<T extends KubeObject, Kept> {
     }
   }
 
-  /** A namespace that is deleted takes its Roles along. That must not hold up the others, so it counts as empty. */
+  /**
+   * A namespace that is deleted takes its Roles along, and must not hold up the others. So one that is refused is not
+   * waited for, and `knows` says that nothing is known of it.
+   */
   get listed(): boolean {
     const informers = [...this.#byNamespace.values()];
     const isAnyListed = informers.some(({ listed }) => listed);
     return informers.every((informer) => informer.listed || (isAnyListed && this.#refused.has(informer)));
+  }
+
+  /** Whether an object that the cache lacks in this namespace is really absent, or outside the scope. */
+  knows(namespace: string): boolean {
+    return (this.#byNamespace.get(undefined) ?? this.#byNamespace.get(namespace))?.listed ?? true;
   }
 
   get watching(): boolean {

@@ -1,10 +1,10 @@
-import { Bus, Consumer, observeQueues, QUEUES } from '@freshet/bus';
+import { Bus, Consumer, decodeTimedCopy, FairConsumer, observeQueues, QUEUES } from '@freshet/bus';
 import { type Service, type SettingValues, systemClock } from '@freshet/runtime';
 import { createMetrics, observeTimers } from './metrics.ts';
 import { NextSyncs, scheduleStreamsOn } from './next-syncs.ts';
 import { connectRedis } from './redis.ts';
 import { openRequestStreams } from './request-streams.ts';
-import { Requests } from './requests.ts';
+import { namespaceOfRequeue, Requests } from './requests.ts';
 import type { settings } from './settings.ts';
 import { cleanUpTimers } from './timer-cleanup.ts';
 import { Timers } from './timers.ts';
@@ -28,17 +28,22 @@ export async function start(service: Service, values: SettingValues<typeof setti
   service.onStop(() => timers.stop());
   void cleanUpTimers(service, nextSyncs, () => timers.available && bus.connected);
 
-  const limit = MESSAGES_AT_ONCE;
   const consumers = [
-    new Consumer(bus, log, {
+    new FairConsumer(bus, log, {
       queue: QUEUES.requeue,
-      limit,
+      workers: MESSAGES_AT_ONCE,
+      namespaceOf: namespaceOfRequeue,
       handle: (message) => requests.onRequeue(message),
     }),
-    new Consumer(bus, log, { queue: QUEUES.timed, limit, handle: (message) => requests.onCopy(message) }),
+    new FairConsumer(bus, log, {
+      queue: QUEUES.timed,
+      workers: MESSAGES_AT_ONCE,
+      namespaceOf: (message) => decodeTimedCopy(message)?.request.namespace,
+      handle: (message) => requests.onCopy(message),
+    }),
     new Consumer(bus, log, {
       queue: QUEUES.schedule,
-      limit,
+      limit: MESSAGES_AT_ONCE,
       able: () => timers.available,
       handle: (message) => nextSyncs.onAnnouncement(message),
     }),

@@ -107,6 +107,12 @@ export class Requests {
   }
 }
 
+/** Requests that will be rejected count as a tenant of their own, under a name that no namespace can have. */
+export function namespaceOfRequeue({ data, time }: Delivery): string | undefined {
+  const parsed = parseRequeue(data, time, MAX_AMENDED_BYTES);
+  return parsed.ok ? parsed.value.namespace : '(rejected)';
+}
+
 async function foundRoom(publishing: Promise<void>): Promise<boolean> {
   try {
     await publishing;

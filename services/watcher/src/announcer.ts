@@ -1,5 +1,6 @@
 import { keyOf, nextSyncOf, type ObjectRef, SECOND, type SecretSync } from '@freshet/api';
 import { announce, announcedObjects, type Bus, lastAnnouncement } from '@freshet/bus';
+import { SECRET_SYNCS } from '@freshet/kube';
 import type { Caches } from './caches.ts';
 import type { Outbox } from './outbox.ts';
 import { dueHintsFor } from './work-hints.ts';
@@ -17,7 +18,8 @@ export class Announcer {
 
   onSync(now: SecretSync | undefined, before: SecretSync | undefined): void {
     const isSameObject = now?.metadata.uid === before?.metadata.uid;
-    if (before && !isSameObject) this.#bury(before.metadata, before.metadata.uid, nextSyncOf(before.status));
+    if (before && !isSameObject)
+      this.#reportDeleted(before.metadata, before.metadata.uid, nextSyncOf(before.status));
     if (now && (!isSameObject || now.status?.nextSync !== before?.status?.nextSync)) {
       this.#announce(now, nextSyncOf(before?.status));
     }
@@ -26,14 +28,17 @@ export class Announcer {
   /** Restores timers that Redis has lost, and finds the objects that were deleted while nobody was watching. */
   announceAll(): void {
     for (const sync of this.caches.catalog.all()) this.#announce(sync);
-    this.outbox.put('roll call', async () => {
+    this.outbox.put('find deleted', async () => {
       for (const object of await announcedObjects(this.bus)) {
-        if (this.caches.catalog.get(keyOf(object))) continue;
+        if (!this.#isAbsent(object)) continue;
         const last = await lastAnnouncement(this.bus, object);
-        if (last && !last.deleted && !this.caches.catalog.get(keyOf(object)))
-          this.#bury(object, last.uid, last.at);
+        if (last && !last.deleted && this.#isAbsent(object)) this.#reportDeleted(object, last.uid, last.at);
       }
     });
+  }
+
+  #isAbsent(object: ObjectRef): boolean {
+    return this.caches.knows(SECRET_SYNCS, object.namespace) && !this.caches.catalog.get(keyOf(object));
   }
 
   #announce(sync: SecretSync, replaces?: number): void {
@@ -47,8 +52,8 @@ export class Announcer {
     else this.outbox.putWithOthers(key, send);
   }
 
-  // The event comes first: until the deletion is announced, the next roll call would find it again.
-  #bury({ namespace, name }: ObjectRef, uid: string, replaces: number | undefined): void {
+  // The event comes first: until the deletion is announced, the next `announceAll` would find it again.
+  #reportDeleted({ namespace, name }: ObjectRef, uid: string, replaces: number | undefined): void {
     const object = { namespace, name };
     this.outbox.put(`deleted ${uid}`, async () => {
       await this.bus.emit(

@@ -22,6 +22,7 @@ import {
   type KubeClient,
   NAMESPACES,
   REQUEUE_RULES,
+  type Resource,
   ScopedInformer,
   SECRET_BACKENDS,
   SECRET_SYNCS,
@@ -41,6 +42,7 @@ export interface CacheListener {
   onTarget(sync: SecretSync, now: SecretFacts | undefined, before: SecretFacts | undefined): void;
   /** Something else that these SecretSyncs depend on has changed. */
   onAffected(syncs: SecretSync[]): void;
+  /** The SecretSyncs of a namespace, or of all, are known afresh. */
   onSyncsListed(): void;
 }
 
@@ -62,7 +64,7 @@ export class Caches implements Surroundings {
   /** By their resources' plurals. */
   readonly #informers = new Map<
     string,
-    Pick<ScopedInformer<KubeObject, unknown>, 'listed' | 'watching' | 'run' | 'versionOf'>
+    Pick<ScopedInformer<KubeObject, unknown>, 'listed' | 'knows' | 'watching' | 'run' | 'versionOf'>
   >();
 
   constructor(
@@ -117,6 +119,16 @@ export class Caches implements Surroundings {
     return [...this.#informers.values()].every(({ watching }) => watching);
   }
 
+  /** False for a namespace whose listing has so far been refused: what the cache lacks there may well exist. */
+  knows({ plural }: Pick<Resource, 'plural'>, namespace: string): boolean {
+    return this.#informers.get(plural)?.knows(namespace) === true || this.isDeleted(namespace);
+  }
+
+  /** Without the right to list Namespaces, one that was deleted cannot be told from one that is refused. */
+  isDeleted(namespace: string): boolean {
+    return this.kube.scope.clusterKinds && this.#namespaces.listed && !this.#namespaces.get(namespace);
+  }
+
   /** Only while the watch that would tell of a change is open. */
   versionOf({ plural, key }: VersionQuestion): string | undefined {
     const informer = this.#informers.get(plural);
@@ -161,6 +173,7 @@ export class Caches implements Surroundings {
   }
 
   #onNamespace(name: string): void {
+    if (this.kube.scope.namespaces.includes(name) && this.isDeleted(name)) this.listener?.onSyncsListed();
     const selective = [...this.#clusterBackends.values()].filter(({ spec }) =>
       spec.allow?.some((rule) => rule.namespaceSelector),
     );

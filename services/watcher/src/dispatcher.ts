@@ -15,6 +15,7 @@ import { type Bus, publishWork, queuedWork, type Work, type WorkHints } from '@f
 import type { Caches } from './caches.ts';
 import type { Metrics } from './metrics.ts';
 import type { Outbox } from './outbox.ts';
+import { isUnknown } from './unknown-inputs.ts';
 import { dueHintsFor, hintsFor } from './work-hints.ts';
 
 /** How long the status of a sync may trail the Secret that it wrote before that counts as drift. */
@@ -108,9 +109,11 @@ export class Dispatcher {
   #needOf(sync: SecretSync): Need | undefined {
     if (sync.metadata.deletionTimestamp) return undefined;
     const inputs = inputVersions(sync, this.caches);
-    const changes = changesSinceStatus(sync, inputs, this.caches);
-    if (changes.length === 0) return void this.#upToDate.add(sync);
+    const seeming = changesSinceStatus(sync, inputs, this.caches);
+    if (seeming.length === 0) return void this.#upToDate.add(sync);
     this.#upToDate.delete(sync);
+    const changes = seeming.filter((change) => !isUnknown(change, sync, this.caches));
+    if (changes.length === 0) return undefined;
     return {
       sync,
       lane: 'changed',

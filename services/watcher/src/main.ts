@@ -5,7 +5,7 @@ import { Caches } from './caches.ts';
 import { createMetrics, observeState } from './metrics.ts';
 import { observeRules } from './rules/metrics.ts';
 import type { settings } from './settings.ts';
-import { beginTerm } from './term.ts';
+import { startLeading } from './leader.ts';
 
 const LEASE_NAME = 'freshet-watcher';
 
@@ -21,7 +21,7 @@ export async function start(service: Service, values: SettingValues<typeof setti
   const election = new Election(log, {
     lock: leaseLock(cluster, log, { namespace: values.leaseNamespace || kube.namespace, name: LEASE_NAME }),
     eligible: () => caches.full && bus.connected,
-    lead: () => beginTerm({ bus, kube, caches, log, metrics }),
+    lead: () => startLeading({ bus, kube, caches, log, metrics }),
   });
   observeState(service.metrics, caches.catalog, election);
   observeRules(service.metrics, caches.rules);

@@ -3,7 +3,7 @@ import { LANES } from '@freshet/bus';
 import type { Election } from '@freshet/kube';
 import { Counter, counterFromZero, oncePerScrape, type Registry, scrapedGauge } from '@freshet/runtime';
 import type { Catalog } from './catalog.ts';
-import { causeOf, takeCensus } from './census.ts';
+import { causeOf, summarize } from './summary.ts';
 
 /** How many objects get a series of their own: for their expiry, and for each problem. */
 const MAX_EXPIRIES = 1000;
@@ -41,7 +41,7 @@ export function observeState(
   catalog: Pick<Catalog, 'all'>,
   election: Pick<Election, 'leading'>,
 ): void {
-  const census = oncePerScrape(() => takeCensus(catalog.all(), Date.now()));
+  const summary = oncePerScrape(() => summarize(catalog.all(), Date.now()));
 
   scrapedGauge(
     registry,
@@ -55,12 +55,12 @@ export function observeState(
       help: 'SecretSyncs by Ready reason. Pending: the current spec has not been acted on yet.',
       labelNames: ['reason'],
     },
-    () => [...census().byReason].map(([reason, count]) => [{ reason }, count]),
+    () => [...summary().byReason].map(([reason, count]) => [{ reason }, count]),
   );
   scrapedGauge(
     registry,
     { name: 'freshet_secretsyncs_overdue', help: 'SecretSyncs whose nextSync has passed without a sync.' },
-    () => [[{}, census().byProblem.overdue.length]],
+    () => [[{}, summary().byProblem.overdue.length]],
   );
   scrapedGauge(
     registry,
@@ -68,7 +68,7 @@ export function observeState(
       name: 'freshet_longest_overdue_seconds',
       help: 'How late the most overdue SecretSync is. 0 if none is.',
     },
-    () => [[{}, census().longestOverdueMs / SECOND]],
+    () => [[{}, summary().longestOverdueMs / SECOND]],
   );
   scrapedGauge(
     registry,
@@ -77,7 +77,7 @@ export function observeState(
       help: 'SecretSyncs that are expired, failing, overdue or expiring. One may have several problems.',
       labelNames: ['problem'],
     },
-    () => PROBLEMS.map((problem) => [{ problem }, census().byProblem[problem].length]),
+    () => PROBLEMS.map((problem) => [{ problem }, summary().byProblem[problem].length]),
   );
   scrapedGauge(
     registry,
@@ -88,7 +88,7 @@ export function observeState(
     },
     () =>
       PROBLEMS.flatMap((problem) => {
-        const shown = census().byProblem[problem].slice(0, MAX_WITH_A_PROBLEM);
+        const shown = summary().byProblem[problem].slice(0, MAX_WITH_A_PROBLEM);
         return shown.map((sync) => [{ ...labelsOf(sync), problem, reason: causeOf(sync) }, 1] as const);
       }),
   );
@@ -100,7 +100,7 @@ export function observeState(
       labelNames: ['namespace', 'name'],
     },
     () => {
-      const { byExpiry, now } = census();
+      const { byExpiry, now } = summary();
       return byExpiry
         .slice(0, MAX_EXPIRIES)
         .map(({ sync, expiry }) => [labelsOf(sync), (expiry - now) / SECOND]);
@@ -114,7 +114,7 @@ export function observeState(
       labelNames: ['metric'],
     },
     () => {
-      const { byExpiry, byProblem } = census();
+      const { byExpiry, byProblem } = summary();
       const beyond = PROBLEMS.flatMap((problem) => byProblem[problem].slice(MAX_WITH_A_PROBLEM));
       return [
         [{ metric: EXPIRES_IN }, byExpiry.slice(MAX_EXPIRIES).length],

@@ -1,30 +1,30 @@
-/** Finds items by any of the terms that they are filed under. */
+/** Finds items by any of the keys that they are filed under. */
 export class MultiIndex<T extends object> {
-  // Most terms have one item, and a set for each would take as much memory as the items do.
-  readonly #byTerm = new Map<string, T | Set<T>>();
+  // Most keys have one item, and a set for each would take as much memory as the items do.
+  readonly #byKey = new Map<string, T | Set<T>>();
 
-  constructor(private readonly termsOf: (item: T) => readonly string[]) {}
+  constructor(private readonly keysOf: (item: T) => readonly string[]) {}
 
   replace(before: T | undefined, now: T | undefined): void {
-    if (before) for (const term of this.termsOf(before)) this.#remove(term, before);
-    if (now) for (const term of this.termsOf(now)) this.#add(term, now);
+    if (before) for (const key of this.keysOf(before)) this.#remove(key, before);
+    if (now) for (const key of this.keysOf(now)) this.#add(key, now);
   }
 
-  find(term: string): T[] {
-    const filed = this.#byTerm.get(term);
+  find(key: string): T[] {
+    const filed = this.#byKey.get(key);
     if (!filed) return [];
     return filed instanceof Set ? [...filed] : [filed];
   }
 
-  #add(term: string, item: T): void {
-    const filed = this.#byTerm.get(term);
+  #add(key: string, item: T): void {
+    const filed = this.#byKey.get(key);
     if (filed instanceof Set) filed.add(item);
-    else this.#byTerm.set(term, filed && filed !== item ? new Set([filed, item]) : item);
+    else this.#byKey.set(key, filed && filed !== item ? new Set([filed, item]) : item);
   }
 
-  #remove(term: string, item: T): void {
-    const filed = this.#byTerm.get(term);
+  #remove(key: string, item: T): void {
+    const filed = this.#byKey.get(key);
     const isLast = filed instanceof Set ? filed.delete(item) && filed.size === 0 : filed === item;
-    if (isLast) this.#byTerm.delete(term);
+    if (isLast) this.#byKey.delete(key);
   }
 }

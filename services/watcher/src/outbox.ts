@@ -8,7 +8,7 @@ type Send = () => Promise<unknown>;
 
 /**
  * Sends messages without making the watch wait, and sends again what fails. For one key only the newest
- * message is sent, and never two at once, so the last word on a key is the last to arrive.
+ * message is sent, and never two at once, so the newest is the last to arrive.
  */
 export class Outbox {
   readonly #waiting = new Map<string, Send>();

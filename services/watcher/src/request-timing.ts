@@ -6,6 +6,9 @@ const MAX_EARLINESS_MS = MINUTE;
 
 const timeAskedFor = ({ request }: FiredRequest): number => Date.parse(request.at ?? '') || 0;
 
+/** A read that serves the request begins after this time. */
+export const dueTimeOf = (fired: FiredRequest): number => Math.max(fired.time, timeAskedFor(fired));
+
 /**
  * Finds the requests that a scheduler with a fast clock has fired early. Such a one cannot wait in the work queue:
  * the object's next request would take its place there, and be read before this one's time. The broker's clock
@@ -34,6 +37,6 @@ export function ticketIfCovers(
   const { seq, time } = work.fired;
   const isSame = seq === fired.seq && time === fired.time;
   // The time as well, because a stream that was recreated counts from 1 again.
-  const isLater = seq > fired.seq && time >= Math.max(fired.time, timeAskedFor(fired));
+  const isLater = seq > fired.seq && time >= dueTimeOf(fired);
   return isSame || isLater ? work.seq : undefined;
 }

@@ -1,5 +1,5 @@
 import { MINUTE } from '@freshet/api';
-import { callRoll, type Presence } from '@freshet/bus';
+import { pingServices, type Presence } from '@freshet/bus';
 import { SettingError, within } from '@freshet/runtime';
 import type { Area } from './areas.ts';
 import { type ApiServer, reachCluster, remedyWithout } from './cluster.ts';
@@ -89,7 +89,7 @@ async function reachWorkloads(
 async function reachServices({ value, failure }: Reached<Broker>): Promise<Reached<Presence[]>> {
   if (failure) return { failure };
   try {
-    return { value: await within(PATIENCE_MS, 'NATS', callRoll(value.bus.connection)) };
+    return { value: await within(PATIENCE_MS, 'NATS', pingServices(value.bus.connection)) };
   } catch (error) {
     return { failure: unknown((error as Error).message, remedyForNats(error)) };
   }

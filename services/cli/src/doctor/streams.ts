@@ -1,5 +1,5 @@
 /** Judges what JetStream says of a stream or a consumer. "What can still be lost" in docs/servers.md gives the reasons. */
-import { fits, HOLD_MS, LOCK_BUCKET, roomIn, STREAMS } from '@freshet/bus';
+import { fits, HOLD_MS, LOCK_BUCKET, freeCapacity, STREAMS } from '@freshet/bus';
 import {
   AckPolicy,
   type ConsumerInfo,
@@ -83,7 +83,7 @@ export function judgeRoom(info: StreamInfo, handledUpTo: number): Finding[] {
   const { name, max_bytes, max_msgs } = info.config;
   const remedy = TO_MAKE_ROOM[name];
   if (!remedy) return [];
-  const room = roomIn(info, handledUpTo);
+  const room = freeCapacity(info, handledUpTo);
   if (!fits(room, ONE_REQUEST)) return [problem(`${name} is full`, remedy)];
   const reserve = { bytes: max_bytes * (1 - NEARLY_FULL), messages: max_msgs * (1 - NEARLY_FULL) };
   return fits(room, reserve) ? [] : [warning(`${name} is over ${NEARLY_FULL * 100}% full`, remedy)];

@@ -23,7 +23,7 @@ const presence = z.object({
 export type Presence = z.infer<typeof presence>;
 
 /** A gateway whose NATS user may only produce is refused the subscription, and stays silent. */
-export function answerRollCalls(connection: NatsConnection, service: Service): void {
+export function answerPings(connection: NatsConnection, service: Service): void {
   connection.subscribe(PING_SUBJECT, {
     callback(error, message) {
       if (error) return;
@@ -41,7 +41,7 @@ export function answerRollCalls(connection: NatsConnection, service: Service): v
 }
 
 /** The services that are connected to this NATS. */
-export async function callRoll(connection: NatsConnection): Promise<Presence[]> {
+export async function pingServices(connection: NatsConnection): Promise<Presence[]> {
   const present: Presence[] = [];
   try {
     const options = { strategy: RequestStrategy.Timer, maxWait: LISTEN_MS, noMux: true };

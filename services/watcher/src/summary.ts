@@ -16,7 +16,7 @@ import {
 const REASONS = ['Synced', 'Suspended', 'Expired', ...FAILURE_REASONS, 'Pending', 'Other'];
 
 /** The state of all SecretSyncs at one moment. */
-export interface Census {
+export interface Summary {
   now: number;
   byReason: Map<string, number>;
   /** Each list has the most urgent first. */
@@ -26,9 +26,9 @@ export interface Census {
   longestOverdueMs: number;
 }
 
-export function takeCensus(syncs: readonly SecretSync[], now: number): Census {
+export function summarize(syncs: readonly SecretSync[], now: number): Summary {
   const byReason = new Map(REASONS.map((reason) => [reason, 0]));
-  const byProblem: Census['byProblem'] = { expired: [], failing: [], overdue: [], expiring: [] };
+  const byProblem: Summary['byProblem'] = { expired: [], failing: [], overdue: [], expiring: [] };
   for (const sync of syncs) {
     const reason = reasonOf(sync);
     byReason.set(reason, (byReason.get(reason) ?? 0) + 1);
@@ -36,12 +36,12 @@ export function takeCensus(syncs: readonly SecretSync[], now: number): Census {
   }
   for (const problem of PROBLEMS) byProblem[problem] = earliestFirst(byProblem[problem], URGENCY[problem]);
 
-  const mortal = syncs.filter(({ status }) => expiryOf(status) !== undefined);
+  const withExpiry = syncs.filter(({ status }) => expiryOf(status) !== undefined);
   return {
     now,
     byReason,
     byProblem,
-    byExpiry: earliestFirst(mortal, expiry).map((sync) => ({ sync, expiry: expiry(sync) })),
+    byExpiry: earliestFirst(withExpiry, expiry).map((sync) => ({ sync, expiry: expiry(sync) })),
     longestOverdueMs: now - (nextSyncOf(byProblem.overdue[0]?.status) ?? now),
   };
 }

@@ -5,7 +5,7 @@ export const OVERHEAD_BYTES = 192;
 /** Below the size of any stored request. */
 const SMALLEST_MESSAGE_BYTES = 64;
 
-export interface Room {
+export interface Capacity {
   bytes: number;
   messages: number;
 }
@@ -14,7 +14,10 @@ export interface Room {
  * What a stream can take without losing a message that is still needed. Those up to `handledUpTo` are not, and
  * the broker may push them out.
  */
-export function roomIn({ config, state }: Pick<StreamInfo, 'config' | 'state'>, handledUpTo = 0): Room {
+export function freeCapacity(
+  { config, state }: Pick<StreamInfo, 'config' | 'state'>,
+  handledUpTo = 0,
+): Capacity {
   const handled = Math.max(0, state.messages - Math.max(0, state.last_seq - handledUpTo));
   // The sizes of single messages are not known, unless all are handled.
   const handledBytes = handled === state.messages ? state.bytes : handled * SMALLEST_MESSAGE_BYTES;
@@ -24,6 +27,6 @@ export function roomIn({ config, state }: Pick<StreamInfo, 'config' | 'state'>, 
   };
 }
 
-export function fits(room: Room, needed: Room): boolean {
-  return room.bytes >= needed.bytes && room.messages >= needed.messages;
+export function fits(free: Capacity, needed: Capacity): boolean {
+  return free.bytes >= needed.bytes && free.messages >= needed.messages;
 }

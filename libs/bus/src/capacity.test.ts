@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { roomIn } from './room.ts';
+import { freeCapacity } from './capacity.ts';
 
 const state = { messages: 10, bytes: 1000, last_seq: 50 };
 
@@ -11,5 +11,5 @@ test.for([
   ['all handled', 1200, 10, 50, { bytes: 1200, messages: 10 }],
   ['more handled since the state was read', 1200, 10, 55, { bytes: 1200, messages: 10 }],
 ])('the room in a stream with %s', ([, max_bytes, max_msgs, handledUpTo, room]) => {
-  expect(roomIn({ config: { max_bytes, max_msgs }, state }, handledUpTo)).toEqual(room);
+  expect(freeCapacity({ config: { max_bytes, max_msgs }, state }, handledUpTo)).toEqual(room);
 });

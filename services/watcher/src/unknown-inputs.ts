@@ -1,0 +1,30 @@
+import {
+  backendsOf,
+  type Change,
+  type ObjectRef,
+  type SecretSync,
+  sourceSecretsOf,
+  targetOf,
+} from '@freshet/api';
+import { credentialSecretsOf } from '@freshet/backends/specs';
+import { SECRET_BACKENDS, SECRETS } from '@freshet/kube';
+import type { Caches } from './caches.ts';
+
+/** Whether a change only seems to be one, because all the objects behind it are where the cache could not list. */
+export function isUnknown(
+  change: Change,
+  sync: SecretSync,
+  caches: Pick<Caches, 'knows' | 'backend'>,
+): boolean {
+  const areUnknown = (secrets: ObjectRef[]): boolean =>
+    secrets.length > 0 && secrets.every(({ namespace }) => !caches.knows(SECRETS, namespace));
+  if (change === 'source') return areUnknown(sourceSecretsOf(sync));
+  if (change === 'drift') return areUnknown([targetOf(sync)]);
+  if (change !== 'backend' && change !== 'credentials') return false;
+
+  const refs = backendsOf(sync);
+  if (refs.every(({ namespace }) => namespace && !caches.knows(SECRET_BACKENDS, namespace)))
+    return refs.length > 0;
+  const backends = refs.flatMap((ref) => caches.backend(ref) ?? []);
+  return change === 'credentials' && areUnknown(backends.flatMap(credentialSecretsOf));
+}
