@@ -17,15 +17,15 @@ const MAY_IMPORT = {
   'libs/kube': ['api', 'runtime'],
   // A backend never holds the Kubernetes client.
   'libs/backends': ['api', 'runtime'],
-  'libs/refresh': ['api', 'runtime'],
+  'libs/engine': ['api', 'bus', 'queue', 'runtime'],
   'libs/queue': ['runtime'],
   'libs/sandbox': ['kube', 'runtime'],
   // The scheduler knows no Kubernetes, and only the syncer can reach a backend.
   'services/scheduler': ['api', 'bus', 'client', 'queue', 'runtime'],
   'services/watcher': ['api', 'backends/specs', 'bus', 'kube', 'queue', 'runtime'],
-  'services/syncer': ['api', 'backends', 'bus', 'kube', 'refresh', 'runtime', 'template'],
+  'services/syncer': ['api', 'backends', 'bus', 'engine', 'kube', 'queue', 'runtime', 'template'],
   'services/gateway': ['api', 'backends/aws-spellings', 'bus', 'client', 'runtime'],
-  'services/cosi': ['api', 'bus', 'client', 'kube', 'refresh', 'runtime'],
+  'services/cosi': ['api', 'bus', 'client', 'engine', 'kube', 'queue', 'runtime'],
   'services/cli': [
     'api',
     'bus',

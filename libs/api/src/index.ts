@@ -15,6 +15,7 @@ export * from './rules/field-ownership.ts';
 export * from './rules/grants.ts';
 export * from './rules/inputs.ts';
 export * from './rules/interval.ts';
+export * from './rules/next-read.ts';
 export * from './rules/overdue.ts';
 export * from './rules/problems.ts';
 export * from './rules/ring.ts';

@@ -59,7 +59,7 @@ export class Endpoint {
       // An address that is written out is dialled without a lookup.
       const host = url.hostname.replace(/^\[|\]$/g, '');
       if (isIP(host) && !mayDial(host)) throw new TransportError(ADDRESS_REFUSED);
-      return await throttle.send(async ({ deadlineMs, pace }) => {
+      return await throttle.send(async ({ deadlineMs, backpressure }) => {
         const response = await openHttp(url, {
           agent: this.#agent,
           method: body ? 'POST' : 'GET',
@@ -67,7 +67,7 @@ export class Endpoint {
           headers: { accept: 'application/json', 'user-agent': 'freshet', ...headers },
           deadlineMs,
         });
-        return readHttp(response, { maxBytes: MAX_REPLY_MIB * 1024 * 1024, pace });
+        return readHttp(response, { maxBytes: MAX_REPLY_MIB * 1024 * 1024, backpressure });
       });
     } catch (error) {
       throw error instanceof TransportError ? transportFailure(error, url.host) : error;
@@ -93,6 +93,12 @@ function transportFailure({ code }: TransportError, host: string): SyncFailure {
   }
   if (code === 'ETOOLARGE') {
     return new SyncFailure('TooLarge', `the reply is over ${MAX_REPLY_MIB} MiB; split the value up`);
+  }
+  if (code === 'ENOBUFS') {
+    return new SyncFailure(
+      'BackendUnavailable',
+      'the syncer is busy with other large values; Freshet keeps trying. Add syncers if it happens often',
+    );
   }
   const problem = `no reply from ${host} (${code})`;
   if (/CERT|SSL|TLS|SIGNATURE|EPROTO/.test(code)) {

@@ -1,71 +1,89 @@
 import { formatTime, HOUR, type Limits, SECOND, SyncFailure } from '@freshet/api';
 import {
+  type Backpressure,
   type HttpReply,
-  type Release,
+  RateLimiter,
   retryAfterMs,
+  Semaphore,
   sleep,
-  Spacing,
-  TransportError,
-  Turns,
 } from '@freshet/runtime';
 
 const DEFAULT_PAUSE_MS = SECOND;
 const MAX_PAUSE_MS = HOUR;
 /** A pause this short is sat out. A longer one fails the sync, so that the status says what is going on. */
 const MAX_SILENT_PAUSE_MS = 10 * SECOND;
-/** More than any value that fits a Secret needs, so only a reply that is likely to be refused has to wait. */
-const LARGE_REPLY_BYTES = 2 * 1024 * 1024;
-const LARGE_REPLIES_AT_ONCE = 2;
+/** A request that would wait no longer than this for the rate limit may as well begin. */
+const NEGLIGIBLE_WAIT_MS = 100;
 
 /** The terms on which one request is made. */
 export interface Terms {
   deadlineMs: number;
-  /** To be awaited as the reply grows. */
-  pace: (bytes: number) => Promise<unknown> | undefined;
+  backpressure: Backpressure;
+}
+
+export interface ThrottleOptions {
+  backpressure?: Backpressure;
+  /** Hears of each pause that the backend asks for. */
+  onPause?: (ms: number) => void;
+  /** Hears of each request that was made, with the status of its reply if a whole one came. */
+  onRequest?: (status: number | undefined) => void;
 }
 
 /** Holds every request to one backend to its limits, and to the pauses that it asks for. */
 export class Throttle {
-  readonly #open: Turns;
-  readonly #largeReplies = new Turns(LARGE_REPLIES_AT_ONCE);
-  readonly #spacing: Spacing;
+  readonly #slots: Semaphore;
+  readonly #rate: RateLimiter;
+  readonly #pending = new Set<object>();
   #pausedUntil = 0;
 
   constructor(
     private readonly limits: Limits,
-    /** Hears of each pause that the backend asks for. */
-    private readonly onPause: (ms: number) => void = () => {},
-    /** Hears of each request that was made, with the status of its reply if a whole one came. */
-    private readonly onRequest: (status: number | undefined) => void = () => {},
+    private readonly options: ThrottleOptions = {},
   ) {
-    this.#open = new Turns(limits.concurrency);
-    this.#spacing = new Spacing(SECOND / limits.requestsPerSecond);
+    this.#slots = new Semaphore(limits.concurrency);
+    this.#rate = new RateLimiter(SECOND / limits.requestsPerSecond);
   }
 
-  /** Resolves when a request could start at once, or would fail at once, or when the signal aborts. */
-  async free(signal: AbortSignal): Promise<void> {
-    (await this.#open.take({}, signal))?.();
-    while (!signal.aborted && this.#pauseLeft() <= MAX_SILENT_PAUSE_MS) {
-      const wait = Math.max(this.#pauseLeft(), this.#spacing.wait());
-      if (wait <= 0) return;
-      await sleep(wait, signal);
-    }
+  /** How many requests are open or waiting. */
+  get pending(): number {
+    return this.#pending.size;
   }
 
-  send(request: (terms: Terms) => Promise<HttpReply>): Promise<HttpReply> {
-    return this.#open.run({}, async () => {
+  /** How many syncs it can serve at once now, so that each begins its read, or fails, within about a second. */
+  get capacity(): number {
+    const { concurrency, requestsPerSecond } = this.limits;
+    const pause = this.#pauseLeft();
+    if (pause > MAX_SILENT_PAUSE_MS) return Infinity;
+    const isBusy = pause > 0 || this.#rate.wait() > NEGLIGIBLE_WAIT_MS || this.pending >= concurrency;
+    return isBusy ? 0 : Math.min(concurrency, this.pending + requestsPerSecond);
+  }
+
+  async send(request: (terms: Terms) => Promise<HttpReply>): Promise<HttpReply> {
+    const ticket = {};
+    this.#pending.add(ticket);
+    const releaseSlot = await this.#slots.acquire();
+    const release = (): void => {
+      releaseSlot();
+      this.#pending.delete(ticket);
+    };
+    // A reply that waits for memory gives up its slot, which the sync that holds the memory may need.
+    const backpressure: Backpressure = (bytes) => {
+      const wait = this.options.backpressure?.(bytes);
+      if (wait) release();
+      return wait;
+    };
+    try {
       await this.#waitToStart();
-      const reply = await this.#exchange(request);
-      const asked = reply.status === 429 || reply.status >= 500 ? retryAfterMs(reply) : undefined;
-      if (asked !== undefined || reply.status === 429) this.backOff(asked);
-      return reply;
-    });
+      return await this.#exchange(request({ deadlineMs: this.limits.timeoutMs, backpressure }));
+    } finally {
+      release();
+    }
   }
 
   /** The backend has said that it is getting too much. */
   backOff(ms = DEFAULT_PAUSE_MS): void {
     this.pause(ms);
-    this.onPause(Math.min(ms, MAX_PAUSE_MS));
+    this.options.onPause?.(Math.min(ms, MAX_PAUSE_MS));
   }
 
   pause(ms: number): void {
@@ -92,30 +110,19 @@ export class Throttle {
     do {
       this.checkAvailable();
       if (this.#pauseLeft() > 0) await sleep(this.#pauseLeft());
-      const wait = this.#spacing.reserve();
+      const wait = this.#rate.reserve();
       if (wait > 0) await sleep(wait);
     } while (this.#pauseLeft() > 0);
   }
 
-  async #exchange(request: (terms: Terms) => Promise<HttpReply>): Promise<HttpReply> {
-    const deadlineMs = this.limits.timeoutMs;
-    const began = performance.now();
-    let largeTurn: Release | undefined;
-    const waitForTurn = async (): Promise<void> => {
-      const remaining = Math.max(0, Math.ceil(began + deadlineMs - performance.now()));
-      largeTurn = await this.#largeReplies.take({}, AbortSignal.timeout(remaining));
-      if (!largeTurn) throw new TransportError('ETIMEDOUT');
-    };
-    let reply: HttpReply | undefined;
-    try {
-      reply = await request({
-        deadlineMs,
-        pace: (bytes) => (bytes > LARGE_REPLY_BYTES && !largeTurn ? waitForTurn() : undefined),
-      });
-      return reply;
-    } finally {
-      largeTurn?.();
-      this.onRequest(reply?.status);
-    }
+  async #exchange(answer: Promise<HttpReply>): Promise<HttpReply> {
+    const reply = await answer.catch((error: unknown) => {
+      this.options.onRequest?.(undefined);
+      throw error;
+    });
+    this.options.onRequest?.(reply.status);
+    const asked = reply.status === 429 || reply.status >= 500 ? retryAfterMs(reply) : undefined;
+    if (asked !== undefined || reply.status === 429) this.backOff(asked);
+    return reply;
   }
 }

@@ -6,7 +6,7 @@ export * from './deferrals.ts';
 export * from './depths.ts';
 export * from './due-age.ts';
 export * from './fair-consumer.ts';
-export * from './gossip.ts';
+export * from './pauses.ts';
 export * from './history.ts';
 export * from './locks.ts';
 export * from './rule-backlog.ts';

@@ -4,7 +4,7 @@ import { decode } from './delivery.ts';
 
 const VERSION_SUBJECT = 'freshet.version';
 /** Asking the API server instead is always right, so a watcher is not waited for long. */
-const PATIENCE_MS = 250;
+const TIMEOUT_MS = 250;
 
 const question = z.object({ plural: z.string(), key: z.string() });
 
@@ -13,7 +13,7 @@ export type VersionQuestion = z.infer<typeof question>;
 
 /** Undefined if no watcher knows of the object, or none answers. */
 export function askVersion(bus: Bus, about: VersionQuestion): Promise<string | undefined> {
-  return bus.connection.request(VERSION_SUBJECT, JSON.stringify(about), { timeout: PATIENCE_MS }).then(
+  return bus.connection.request(VERSION_SUBJECT, JSON.stringify(about), { timeout: TIMEOUT_MS }).then(
     (reply) => reply.string() || undefined,
     () => undefined,
   );

@@ -1,13 +1,21 @@
-import type { IncomingMessage } from 'node:http';
 import { type KubeObject, SECOND } from '@freshet/api';
-import { readHttp, retry, retryAfterMs, TransportError } from '@freshet/runtime';
-import { hasCode, isTransient, KubeError, type Status } from './errors.ts';
+import {
+  type Backpressure,
+  type HttpResponse,
+  readHttp,
+  retry,
+  retryAfterMs,
+  TransportError,
+} from '@freshet/runtime';
+import { hasCode, isOutage, isTransient, KubeError, type Status } from './errors.ts';
 import { currentNamespace, loadKubeConfig } from './kubeconfig.ts';
 import { type Location, pathOf, type Resource } from './resources.ts';
 import { Scope } from './scope.ts';
 import { type KubeRequest, Transport } from './transport.ts';
 
 const REQUEST_DEADLINE_MS = 15 * SECOND;
+/** A call that fails while the API server is up, as at a broken webhook, is better reported than repeated. */
+const RETRY_FAILED_CALL_MS = 2 * SECOND;
 
 export interface CallOptions {
   query?: Record<string, string | undefined>;
@@ -16,6 +24,7 @@ export interface CallOptions {
   accept?: string;
   deadlineMs?: number;
   signal?: AbortSignal;
+  backpressure?: Backpressure;
 }
 
 type Named = Location & { name: string };
@@ -25,7 +34,7 @@ export class KubeClient {
     private readonly transport: Transport,
     /** The namespace of the kubeconfig's context, or of the pod. */
     readonly namespace: string,
-    private readonly patienceMs: number,
+    private readonly retryForMs: number,
     readonly scope: Scope,
   ) {}
 
@@ -35,22 +44,22 @@ export class KubeClient {
   }
 
   /** The same connections, with calls repeated for this long while the API server is away or busy. */
-  withPatience(ms: number): KubeClient {
+  withRetries(ms: number): KubeClient {
     return new KubeClient(this.transport, this.namespace, ms, this.scope);
   }
 
   /** The same connections. To `get`, an object outside the scope does not exist. */
   within(scope: Scope): KubeClient {
-    return new KubeClient(this.transport, this.namespace, this.patienceMs, scope);
+    return new KubeClient(this.transport, this.namespace, this.retryForMs, scope);
   }
 
   get<T extends KubeObject>(
     resource: Resource<T>,
     object: Named,
-    deadlineMs?: number,
+    options?: Pick<CallOptions, 'deadlineMs' | 'backpressure'>,
   ): Promise<T | undefined> {
     if (!this.scope.covers(object.namespace)) return Promise.resolve(undefined);
-    return this.call<T>('GET', pathOf(resource, object), { deadlineMs }).catch(ignoreNotFound);
+    return this.call<T>('GET', pathOf(resource, object), options).catch(ignoreNotFound);
   }
 
   create<T extends KubeObject>(resource: Resource<T>, namespace: string, body: object): Promise<T> {
@@ -107,11 +116,15 @@ export class KubeClient {
   }
 
   call<T>(method: string, path: string, options: CallOptions = {}): Promise<T> {
-    const pauseAfter = (error: unknown): number | undefined =>
-      isTransient(error) ? ((error instanceof KubeError ? error.retryAfterMs : 0) ?? 0) : undefined;
-    return retry({ forMs: this.patienceMs, pauseAfter }, async () => {
+    const began = performance.now();
+    const pauseAfter = (error: unknown): number | undefined => {
+      const isEarly = performance.now() - began < RETRY_FAILED_CALL_MS;
+      if (!(isEarly ? isTransient(error) : isOutage(error))) return undefined;
+      return (error instanceof KubeError && error.retryAfterMs) || 0;
+    };
+    return retry({ forMs: this.retryForMs, pauseAfter }, async () => {
       try {
-        const { body } = await readHttp(await this.open(method, path, options));
+        const { body } = await readHttp(await this.open(method, path, options), options);
         return parseReply(body.toString()) as T;
       } catch (error) {
         if (error instanceof TransportError) this.transport.dropIdleConnections();
@@ -121,7 +134,7 @@ export class KubeClient {
   }
 
   /** The body of a successful reply, as a stream. */
-  async open(method: string, path: string, options: CallOptions): Promise<IncomingMessage> {
+  async open(method: string, path: string, options: CallOptions): Promise<HttpResponse> {
     const response = await this.transport.open(requestOf(method, path, options));
     const code = response.statusCode ?? 0;
     if (code >= 200 && code < 300) return response;

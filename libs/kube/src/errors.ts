@@ -58,6 +58,12 @@ export function isTransient(error: unknown): boolean {
   );
 }
 
+/** The API server takes no calls at all, as opposed to failing this one. */
+export function isOutage(error: unknown): boolean {
+  if (error instanceof TransportError) return !['ETIMEDOUT', 'ENOBUFS'].includes(error.code);
+  return hasCode(error, 401, 429, 502, 503) && !error.mentions(/webhook/);
+}
+
 /** What an operator can do about a failure to list a kind of object. */
 export function remedyFor(error: unknown): string | undefined {
   if (hasCode(error, 404)) return 'install the CRDs: freshet crds | kubectl apply -f -';

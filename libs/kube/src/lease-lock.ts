@@ -20,7 +20,7 @@ export function leaseLock(kube: KubeClient, log: Logger, ref: ObjectRef): LeaseL
   const { namespace, name } = ref;
   const deadlineMs = LEASE_CALL_TIMEOUT_MS;
   return {
-    read: () => kube.get(LEASES, ref, deadlineMs),
+    read: () => kube.get(LEASES, ref, { deadlineMs }),
     write: (current, spec) =>
       current
         ? kube.update(LEASES, { ...current, spec }, deadlineMs)

@@ -1,8 +1,8 @@
-import type { Agent, IncomingMessage, OutgoingHttpHeaders } from 'node:http';
+import type { Agent, OutgoingHttpHeaders } from 'node:http';
 import { Agent as HttpsAgent, type RequestOptions } from 'node:https';
 import { createSecureContext } from 'node:tls';
 import { MINUTE } from '@freshet/api';
-import { openHttp } from '@freshet/runtime';
+import { type HttpResponse, openHttp } from '@freshet/runtime';
 import type { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 
 export interface KubeRequest {
@@ -38,7 +38,7 @@ export class Transport {
     this.#server = (config.getCurrentCluster()?.server ?? '').replace(/\/+$/, '');
   }
 
-  async open({ path, headers, ...request }: KubeRequest): Promise<IncomingMessage> {
+  async open({ path, headers, ...request }: KubeRequest): Promise<HttpResponse> {
     const session = await this.#currentSession();
     const response = await openHttp(new URL(this.#server + path), {
       ...request,

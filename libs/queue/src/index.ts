@@ -1,2 +1,3 @@
 export * from './job.ts';
+export * from './memory-limiter.ts';
 export * from './work-queue.ts';

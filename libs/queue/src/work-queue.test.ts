@@ -52,7 +52,7 @@ function setUp({ workers = 4, backends = {}, ...options } = {}) {
     const deliver = async () => {
       const disposition = await queue.run(job, task);
       if (disposition === 'done') done.push(id);
-      else clock.after(disposition.againInMs + 1, deliver);
+      else clock.after(disposition.againInMs + 1, () => void deliver());
     };
     void deliver();
   };

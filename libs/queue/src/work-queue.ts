@@ -1,6 +1,7 @@
 import { type Clock, type Logger, systemClock } from '@freshet/runtime';
 import { Fairness } from './fairness.ts';
 import type { BackendHint, BackendLoad, Disposition, Job, Result } from './job.ts';
+import type { MemoryLimiter } from './memory-limiter.ts';
 import { Redelivery } from './redelivery.ts';
 import { flowOf, isWithinShare, type RunningJob, Usage } from './usage.ts';
 
@@ -20,6 +21,7 @@ export interface WorkQueueOptions {
   /** How fast one flow's other jobs are delivered again. It should be more than the workers can do. */
   overflowPerSecond?: number;
   loadOf?: (backend: BackendHint) => BackendLoad;
+  memory?: MemoryLimiter;
   /** Hears of each job that goes back to the broker without having run. */
   onDeferred?: (cause: 'backend' | 'tenant') => void;
   clock?: Clock;
@@ -115,7 +117,7 @@ export class WorkQueue {
     const running = { job, flow, startedAt: this.#clock.monotonic() };
     this.#running.add(running);
     const result = await Promise.resolve()
-      .then(task)
+      .then(() => this.options.memory?.run(job.namespace, task) ?? task())
       .catch((error: unknown): Result => {
         this.options.log.error({ error, job: job.id }, 'could not finish a job; it will be tried again');
         return 'retry';

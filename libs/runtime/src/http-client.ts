@@ -27,19 +27,24 @@ export interface HttpRequest extends https.RequestOptions {
   deadlineMs: number;
 }
 
+export interface HttpResponse extends http.IncomingMessage {
+  /** Time that we keep the sender waiting is not held against it: the deadline starts again afterwards. */
+  suspendDeadline(wait: Promise<void>): Promise<void>;
+}
+
 /** Resolves when the headers are in. Redirects are not followed. */
-export function openHttp(
-  url: URL,
-  { body, deadlineMs, ...options }: HttpRequest,
-): Promise<http.IncomingMessage> {
+export function openHttp(url: URL, { body, deadlineMs, ...options }: HttpRequest): Promise<HttpResponse> {
   return new Promise((resolve, reject) => {
-    let response: http.IncomingMessage | undefined;
+    let response: HttpResponse | undefined;
     const request = (url.protocol === 'https:' ? https : http).request(url, options);
-    const deadline = setTimeout(
-      () => (response ?? request).destroy(new TransportError('ETIMEDOUT')),
-      deadlineMs,
-    );
-    request.on('response', (message) => resolve((response = message)));
+    const expire = (): void => void (response ?? request).destroy(new TransportError('ETIMEDOUT'));
+    let deadline = setTimeout(expire, deadlineMs);
+    const suspendDeadline = async (wait: Promise<void>): Promise<void> => {
+      clearTimeout(deadline);
+      await wait;
+      if (!request.destroyed) deadline = setTimeout(expire, deadlineMs);
+    };
+    request.on('response', (message) => resolve((response = Object.assign(message, { suspendDeadline }))));
     request.on('error', (error: NodeJS.ErrnoException) => {
       // The server closed an idle connection just as it was being reused, which is no fault of either side.
       const closedWhileIdle = request.reusedSocket && !response && error.code === 'ECONNRESET';
@@ -51,15 +56,17 @@ export function openHttp(
   });
 }
 
+/** Hears the size of each chunk. While a promise that it returns is pending, the sender is held back. */
+export type Backpressure = (bytes: number) => Promise<void> | undefined;
+
 export interface ReadLimits {
   maxBytes?: number;
-  /** Awaited after each chunk, with the size so far. The sender is held back meanwhile. */
-  pace?: (bytes: number) => Promise<unknown> | undefined;
+  backpressure?: Backpressure;
 }
 
 export async function readHttp(
-  response: http.IncomingMessage,
-  { maxBytes = Infinity, pace }: ReadLimits = {},
+  response: HttpResponse,
+  { maxBytes = Infinity, backpressure }: ReadLimits = {},
 ): Promise<HttpReply> {
   const announced = Number(response.headers['content-length'] ?? 0);
   const chunks: Buffer[] = [];
@@ -69,7 +76,8 @@ export async function readHttp(
       size += chunk.length;
       if (Math.max(size, announced) > maxBytes) throw new TransportError('ETOOLARGE');
       chunks.push(chunk);
-      if (pace) await pace(size);
+      const wait = backpressure?.(chunk.length);
+      if (wait) await response.suspendDeadline(wait);
     }
   } catch (error) {
     throw TransportError.from(error);

@@ -19,20 +19,20 @@ export function backoff(failures: number, firstMs: number, maxMs: number): numbe
   return Math.round(Math.min(firstMs * 2 ** (failures - 1), maxMs) * (1 - Math.random() / 4));
 }
 
-export interface Patience {
+export interface RetryPolicy {
   forMs: number;
   /** How long to wait at least after this error, or undefined if another try cannot help. */
   pauseAfter(error: unknown): number | undefined;
 }
 
-/** Repeats an action that is safe to repeat, and throws its last error when patience runs out. */
-export async function retry<T>(patience: Patience, action: () => Promise<T>): Promise<T> {
-  const deadline = performance.now() + patience.forMs;
+/** Repeats an action that is safe to repeat, and throws its last error when the time is up. */
+export async function retry<T>(policy: RetryPolicy, action: () => Promise<T>): Promise<T> {
+  const deadline = performance.now() + policy.forMs;
   for (let failures = 1; ; failures++) {
     try {
       return await action();
     } catch (error) {
-      const atLeast = patience.pauseAfter(error);
+      const atLeast = policy.pauseAfter(error);
       if (atLeast === undefined) throw error;
       const pause = Math.max(atLeast, backoff(failures, 100, 2000));
       if (performance.now() + pause > deadline) throw error;

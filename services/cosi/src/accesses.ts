@@ -8,7 +8,7 @@ import { v1alpha1 } from './versions/v1alpha1.ts';
 import { v1alpha2 } from './versions/v1alpha2.ts';
 
 const ACCESSES = 'bucketaccesses';
-const CONFLICT_PATIENCE_MS = 10_000;
+const RETRY_CONFLICTS_MS = 10_000;
 
 /** A granted BucketAccess of this driver. */
 export interface Access {
@@ -88,7 +88,7 @@ export class Accesses {
   async record(ref: ObjectMeta, change: (state: State) => State): Promise<void> {
     const resource = this.#resource(ACCESSES);
     const pauseAfter = (error: unknown): number | undefined => (hasCode(error, 404, 409) ? 0 : undefined);
-    await retry({ forMs: CONFLICT_PATIENCE_MS, pauseAfter }, async () => {
+    await retry({ forMs: RETRY_CONFLICTS_MS, pauseAfter }, async () => {
       const { metadata } = (await this.kube.get(resource, ref)) ?? {};
       if (metadata?.uid !== ref.uid || metadata.deletionTimestamp) return;
       const text = JSON.stringify(change(stateOf(metadata)));

@@ -1,8 +1,8 @@
 import { earliest, type Secret, SyncFailure } from '@freshet/api';
+import type { Metrics } from '@freshet/engine';
 import type { KubeClient } from '@freshet/kube';
-import type { Metrics } from '@freshet/refresh';
 import type { Access } from './accesses.ts';
-import type { Renewal } from './agenda.ts';
+import type { Renewal } from './steps.ts';
 import type { Driver } from './driver/driver.ts';
 import type { Call } from './driver/messages.ts';
 import { readSecret, writeSecret } from './secrets.ts';

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { dueRequest, type DueRequest, parseTime, requeueTarget } from '@freshet/api';
 import type { Bus } from '@freshet/bus';
 import type { Access, Accesses } from './accesses.ts';
-import { withRequest } from './agenda.ts';
+import { withRequest } from './steps.ts';
 import { concernsAccesses, matching } from './match.ts';
 
 /** One consumer for each driver. The digest keeps apart names that differ only in punctuation. */

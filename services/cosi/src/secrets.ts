@@ -78,7 +78,13 @@ function conflict(name: string, problem: string): SyncFailure {
 
 function refuse(error: unknown, name: string): never {
   if (hasCode(error, 404, 409)) throw conflict(name, 'changed during the grant, which will be repeated');
-  if (!(error instanceof KubeError) || isTransient(error)) throw error;
+  if (isTransient(error)) {
+    throw new SyncFailure(
+      'BackendUnavailable',
+      `The API server failed for Secret ${quote(name)}; Freshet keeps trying. Check its admission webhooks and its logs`,
+    );
+  }
+  if (!(error instanceof KubeError)) throw error;
   throw new SyncFailure(
     'Forbidden',
     `The API server answered ${error.code} for Secret ${quote(name)}; let the driver's service account get and patch it`,

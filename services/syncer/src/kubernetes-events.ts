@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { API_VERSION, formatTime, keyOf, MINUTE, SECOND, type SecretSync } from '@freshet/api';
+import { API_VERSION, formatTime, keyOf, MINUTE, SECOND } from '@freshet/api';
+import type { KubernetesEvent } from '@freshet/engine';
 import { EVENTS, type KubeClient } from '@freshet/kube';
 import { type Logger, Recent } from '@freshet/runtime';
 
@@ -20,8 +21,8 @@ export class KubernetesEvents {
     private readonly hasBacklog: () => boolean,
   ) {}
 
-  record({ metadata }: SecretSync, type: 'Normal' | 'Warning', reason: string, message: string): void {
-    const { namespace, name, uid } = metadata;
+  record({ object, type, reason, message }: KubernetesEvent): void {
+    const { namespace = '', name, uid } = object;
     if ((type === 'Normal' && this.hasBacklog()) || !this.#mayRecord(`${namespace} ${type}`)) return;
     const now = formatTime(Date.now());
     const stem = name.slice(0, 200).replace(/[.-]+$/, '');
@@ -37,7 +38,7 @@ export class KubernetesEvents {
         lastTimestamp: now,
         count: 1,
       })
-      .catch((error: unknown) => this.log.warn({ error, object: keyOf(metadata) }, 'cannot record an Event'));
+      .catch((error: unknown) => this.log.warn({ error, object: keyOf(object) }, 'cannot record an Event'));
   }
 
   #mayRecord(stream: string): boolean {

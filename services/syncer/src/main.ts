@@ -1,46 +1,94 @@
-import { Bus, Gossip, Locks } from '@freshet/bus';
+import { SECOND } from '@freshet/api';
+import {
+  Bus,
+  Consumer,
+  type ConsumerOptions,
+  decodeRuleReport,
+  decodeWake,
+  LANES,
+  Locks,
+  RULE_QUEUE,
+  WAKE_QUEUE,
+  workQueue,
+} from '@freshet/bus';
+import { createMetrics, Engine, OUTAGE_TIMEOUT_MS, Reporter } from '@freshet/engine';
 import { KubeClient, Scope } from '@freshet/kube';
-import type { Service, SettingValues } from '@freshet/runtime';
-import { Door } from './admission/door.ts';
-import { Gates } from './admission/gates.ts';
-import { createAdmissionMetrics } from './admission/metrics.ts';
+import { MemoryLimiter, WorkQueue } from '@freshet/queue';
+import { type Service, type SettingValues, systemClock } from '@freshet/runtime';
 import { followApiServer } from './api-server-check.ts';
+import { Limiters } from './backends/limiters.ts';
+import { createBackendMetrics } from './backends/metrics.ts';
+import { Providers } from './backends/providers.ts';
 import { KubernetesEvents } from './kubernetes-events.ts';
-import { consumeLanes } from './lanes.ts';
-import { createMetrics } from './metrics.ts';
-import { Reconciler } from './reconciler.ts';
-import { Reporter } from './reporter.ts';
+import { RuleKind } from './rules/rule-kind.ts';
+import { WakeKind } from './rules/wake-kind.ts';
+import { SecretSyncKind } from './secret-sync/kind.ts';
+import { Lanes } from './secret-sync/lanes.ts';
+import { Loader } from './secret-sync/load.ts';
+import { StatusStore } from './secret-sync/status-store.ts';
 import type { settings } from './settings.ts';
-import { Providers } from './sources/providers.ts';
-import { consumeWakes } from './waking/consumers.ts';
+
+/** Far more than the queue keeps, so that it can reach what is behind a backlog. */
+const MESSAGES_AT_ONCE = 8192;
 
 export async function start(service: Service, values: SettingValues<typeof settings>): Promise<void> {
+  const { log, stopping } = service;
   const scope = new Scope(values.namespaces, values.clusterKinds);
   const kube = KubeClient.fromKubeconfig(values.kubeconfig).within(scope);
+  const [reads, writes] = [kube.withRetries(2 * SECOND), kube.withRetries(OUTAGE_TIMEOUT_MS)];
   const bus = await Bus.join(service, values);
   const metrics = createMetrics(service.metrics);
-  const admission = createAdmissionMetrics(service.metrics);
-  const gossip = new Gossip(bus);
-  const gates = new Gates(values.concurrency, gossip, service.log, admission);
-  const events = new KubernetesEvents(kube, service.log, (): boolean => door.hasBacklog);
+  const backendMetrics = createBackendMetrics(service.metrics);
 
-  const reconciler = new Reconciler({
-    bus,
-    kube,
-    locks: await Locks.open(bus),
-    providers: new Providers(kube, gates, values.backendAllowCidrs, metrics),
-    reporter: new Reporter(bus, events, service.log, metrics),
+  const memory = new MemoryLimiter();
+  const { backpressure } = memory;
+  const workers = values.concurrency;
+  const limiters = new Limiters({ bus, log, metrics: backendMetrics, maxConcurrency: workers, backpressure });
+  const queue = new WorkQueue({
+    workers,
+    log,
+    stopping,
+    memory,
+    loadOf: (backend) => limiters.loadOf(backend),
+    onDeferred: (cause) => backendMetrics.deferred.inc({ cause }),
   });
+  const events = new KubernetesEvents(kube, log, () => queue.hasBacklog);
+  const reporter = new Reporter(bus, log, metrics, (event) => events.record(event));
+  const engine = new Engine(queue, { locks: await Locks.open(bus), reporter, clock: systemClock });
 
-  const door = new Door({
-    concurrency: values.concurrency,
-    gates,
-    gossip,
-    stopping: service.stopping,
-    deferred: admission.deferred,
-    handle: (work, delivery, visit) => reconciler.handle(work, delivery, visit),
-  });
+  const statuses = new StatusStore(writes, log);
+  const loader = new Loader({ bus, kube: reads, statuses, limiters, backpressure });
+  const providers = new Providers(kube, limiters, values.backendAllowCidrs, metrics);
+  const lanes = new Lanes(engine, new SecretSyncKind({ kube: writes, loader, providers, statuses }));
+  const wakes = new WakeKind(kube, service.metrics);
+  const rules = new RuleKind(kube);
 
-  consumeWakes(service, bus, kube);
-  consumeLanes(service, bus, door, followApiServer(service, kube));
+  const able = followApiServer(service, kube);
+  const consume = (check: string, queues: Pick<ConsumerOptions, 'queue' | 'handle'>[]): void => {
+    const consumers = queues.map(
+      (each) => new Consumer(bus, log, { ...each, able, limit: MESSAGES_AT_ONCE }),
+    );
+    service.readyWhen(check, () => consumers.every(({ attached }) => attached));
+    service.onStop(() => Promise.all(consumers.map((consumer) => consumer.stop())));
+  };
+  consume('wakes', [
+    {
+      queue: WAKE_QUEUE,
+      async handle(delivery) {
+        const wake = decodeWake(delivery);
+        return wake ? engine.submit(wakes, { wake, delivery }) : 'done';
+      },
+    },
+    {
+      queue: RULE_QUEUE,
+      async handle(delivery) {
+        const report = decodeRuleReport(delivery);
+        return report ? engine.submit(rules, { report, delivery }) : 'done';
+      },
+    },
+  ]);
+  consume(
+    'work',
+    LANES.map((lane) => ({ queue: workQueue(lane), handle: (delivery) => lanes.handle(lane, delivery) })),
+  );
 }

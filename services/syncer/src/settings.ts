@@ -6,7 +6,7 @@ import { serviceSettings, type Setting, wholeNumber } from '@freshet/runtime/set
 const concurrency: Setting<number> = {
   env: 'FRESHET_CONCURRENCY',
   description:
-    'How many objects one syncer works on at once, not counting those that wait for a backend. Also the most requests that it has open to one backend.',
+    'How many objects one syncer works on at once, not counting those that wait for a backend or have taken over a second. Also the most requests that it has open to one backend.',
   fallback: '32',
   ...wholeNumber(1, 1024),
 };

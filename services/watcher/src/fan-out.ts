@@ -10,7 +10,8 @@ import {
 } from '@freshet/bus';
 import { inGroupsOf, type Logger } from '@freshet/runtime';
 import type { DeferredRequests } from './deferred-requests.ts';
-import type { Match, Matcher } from './matcher.ts';
+import type { Match } from './list-by-selector.ts';
+import type { Matcher } from './matcher.ts';
 import type { RequestPublisher } from './request-publisher.ts';
 import type { BrokerClock } from './request-timing.ts';
 import type { RuleRequests } from './rules/rule-requests.ts';

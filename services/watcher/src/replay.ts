@@ -1,6 +1,6 @@
 import type { FiredRequest } from '@freshet/bus';
 import { mapInOrder } from '@freshet/runtime';
-import type { Match } from './matcher.ts';
+import type { Match } from './list-by-selector.ts';
 import type { RequestPublisher } from './request-publisher.ts';
 import { dueTimeOf } from './request-timing.ts';
 

@@ -3,7 +3,7 @@ import { type Bus, type FiredRequest, publishWork, requestedWork, type WorkHints
 import { sleep } from '@freshet/runtime';
 import { Bursts } from './bursts.ts';
 import type { Caches } from './caches.ts';
-import type { Match } from './matcher.ts';
+import type { Match } from './list-by-selector.ts';
 import type { Metrics } from './metrics.ts';
 import { type BrokerClock, ticketIfCovers } from './request-timing.ts';
 import { hintsFor } from './work-hints.ts';

@@ -27,7 +27,7 @@ export class Release {
     readonly namespace: string,
     public chart = CHART,
   ) {
-    this.kube = KubeClient.fromKubeconfig(machine.kubernetes.kubeconfig).withPatience(10_000);
+    this.kube = KubeClient.fromKubeconfig(machine.kubernetes.kubeconfig).withRetries(10_000);
     this.kubelet = new Kubelet(machine, this.kube, namespace);
   }
 

@@ -81,7 +81,7 @@ export class World {
   ) {
     this.servers = sandbox.servers;
     this.vault = sandbox.servers.vault;
-    this.kube = KubeClient.fromKubeconfig(sandbox.env.KUBECONFIG).withPatience(10_000);
+    this.kube = KubeClient.fromKubeconfig(sandbox.env.KUBECONFIG).withRetries(10_000);
     bus.connection.subscribe('freshet.events.>', {
       callback: (_error, message) => this.events.push({ subject: message.subject, ...message.json() }),
     });

@@ -93,6 +93,8 @@ const position = z.object({ seq: z.int(), time: epochMs });
 /** `fired` is the same for the message on freshet.due that led to it. */
 const workId = position.extend({ fired: position.optional() });
 
+const formerTarget = z.object({ name: objectName, merged: z.boolean() });
+
 const bookkeeping = z.object({
   /** When the last attempt began, successful or not. */
   attempt: epochMs.optional(),
@@ -112,6 +114,8 @@ const bookkeeping = z.object({
   written: z.object({ name: objectName, revision, mergedKeys: z.array(z.string()).optional() }).optional(),
   /** A restart that failed, and when to try it again. */
   owedRestart: z.object({ revision, at: epochMs, tries: z.int().min(0) }).optional(),
+  /** Former targets that could not be cleared, and when to try them again. */
+  owedClearing: z.object({ targets: z.array(formerTarget), at: epochMs, tries: z.int().min(0) }).optional(),
   /** What backends asked to be told at their next read. Never a value. */
   memos: z.record(z.string(), z.string()).optional(),
   /** Set by a read that reported a new id: requests since this time, by the broker's clock, could not know it. */
@@ -119,6 +123,7 @@ const bookkeeping = z.object({
 });
 
 export type InputVersions = z.infer<typeof inputVersions>;
+export type FormerTarget = z.infer<typeof formerTarget>;
 export type WorkId = z.infer<typeof workId>;
 export type Bookkeeping = z.infer<typeof bookkeeping>;
 

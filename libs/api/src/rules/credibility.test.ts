@@ -7,7 +7,7 @@ const NOW = Date.UTC(2027, 0, 5);
 const expiresAt = formatTime(NOW + 90 * DAY);
 
 test.for([
-  ['the default interval', { wait: HOUR }, true],
+  ['the default interval', { wait: 54 * MINUTE }, true],
   ['a read that is put off', { wait: 2 * HOUR }, false],
   ['no next read', {}, false],
   ['no next read, and no polling', { interval: 'never' }, true],
@@ -16,7 +16,7 @@ test.for([
   ['a lease beside an interval', { wait: 60 * DAY, expiresAt, interval: '1h' }, false],
   ['a backoff beyond the interval', { wait: HOUR, interval: '1s', reason: 'Denied' }, true],
   ['a failure that is never retried', { interval: 'never', reason: 'Denied' }, false],
-  ['a syncer whose clock is ahead', { wait: HOUR, attempt: NOW + MINUTE }, true],
+  ['a syncer whose clock is ahead', { wait: 54 * MINUTE, attempt: NOW + MINUTE }, true],
   ['an attempt in the future', { wait: HOUR, attempt: NOW + HOUR }, false],
 ])('%s', ([, { wait, interval, reason = 'Synced', attempt = NOW, ...more }, isCredible]) => {
   const planned = wait && attempt + wait;
@@ -26,5 +26,11 @@ test.for([
     internal: { attempt, planned },
     ...more,
   };
-  expect(hasCrediblePlan({ spec: { refresh: { interval } }, status }, [{ spec: {} }], NOW)).toBe(isCredible);
+  expect(
+    hasCrediblePlan(
+      { metadata: { uid: 'uid' }, spec: { refresh: { interval } }, status },
+      [{ spec: {} }],
+      NOW,
+    ),
+  ).toBe(isCredible);
 });

@@ -4,9 +4,10 @@ import { bookkeepingOf, expiryOf, isFailing, nextSyncOf } from '../resources/sta
 import { DAY } from '../text/duration.ts';
 import { isFarAhead } from '../text/time.ts';
 import { intervalOf } from './interval.ts';
+import { planNextRead } from './next-read.ts';
 
-/** Longer than any backoff. */
-const LATEST_RETRY = DAY;
+/** The status does not say when an attempt ended, and none takes this long. */
+const LONGEST_ATTEMPT = DAY;
 
 /**
  * Whether Freshet could have planned what the status says. Others can write a status too, and one that puts the
@@ -15,12 +16,22 @@ const LATEST_RETRY = DAY;
 export function hasCrediblePlan(sync: SecretSync, backends: readonly Backend[], now: number): boolean {
   const { attempt = 0, planned = Infinity } = bookkeepingOf(sync.status);
   const next = Math.max(planned, nextSyncOf(sync.status) ?? Infinity);
-  return !isFarAhead(attempt, now) && !isFarAhead(next, attempt + longestWait(sync, backends));
+  return !isFarAhead(attempt, now) && !isFarAhead(next, latestPlan(sync, backends, attempt));
 }
 
-function longestWait({ spec, status }: SecretSync, backends: readonly Backend[]): number {
-  if (isFailing(status)) return LATEST_RETRY;
+function latestPlan(
+  { metadata, spec, status }: SecretSync,
+  backends: readonly Backend[],
+  began: number,
+): number {
   // A leased value has no default interval, and only a read shows whether a value is leased.
   const mayBeLeased = expiryOf(status) !== undefined;
-  return intervalOf(spec, mayBeLeased ? [] : backends) ?? Infinity;
+  const { planned = Infinity } = planNextRead({
+    uid: metadata.uid,
+    began,
+    ended: began + LONGEST_ATTEMPT,
+    interval: intervalOf(spec, mayBeLeased ? [] : backends),
+    failure: isFailing(status) ? { needsPerson: true, retryAfterMs: Infinity } : undefined,
+  });
+  return planned;
 }

@@ -42,25 +42,30 @@ export function inputVersions(sync: SecretSync, around: Surroundings): InputVers
     return [backend.metadata.uid, backend.metadata.generation, grants];
   });
 
-  const secretVersions = sync.spec.sources.flatMap((source) => {
-    const ref = secretOf(sync, source);
-    if (!ref) return [];
-    const facts = around.secretFacts(ref);
-    if (!facts && source.optional) return 'absent';
-    // A Secret that is withheld must not show through the status: neither that it exists, nor when it changes.
-    const readable = facts && (ref.namespace === namespace || consents(facts.allowNamespaces, namespace));
-    return readable ? facts.resourceVersion : 'unreadable';
-  });
-
   const target = around.secretFacts(targetOf(sync));
   return {
     backends: abbreviate(backendVersions),
-    secrets: abbreviate(secretVersions),
+    secrets: sourceVersions(sync, (ref) => around.secretFacts(ref)),
     credentials: abbreviate(credentials.map((ref) => around.secretFacts(ref)?.resourceVersion)),
     target: targetVersion(sync, target),
     obstacle: abbreviate(target ? [target.allowWrite, target.controller?.uid, target.claims] : []),
     ring: around.ring(sync),
   };
+}
+
+/** Changes with the resourceVersion of any source Secret that the object may read. */
+export function sourceVersions(sync: SecretSync, factsOf: Surroundings['secretFacts']): string {
+  const { namespace } = sync.metadata;
+  const versions = sync.spec.sources.flatMap((source) => {
+    const ref = secretOf(sync, source);
+    if (!ref) return [];
+    const facts = factsOf(ref);
+    if (!facts && source.optional) return 'absent';
+    // A Secret that is withheld must not show through the status: neither that it exists, nor when it changes.
+    const readable = facts && (ref.namespace === namespace || consents(facts.allowNamespaces, namespace));
+    return readable ? facts.resourceVersion : 'unreadable';
+  });
+  return abbreviate(versions);
 }
 
 /** Changes when the target comes, goes, changes hands or drifts, and not when others add to it. */

@@ -7,6 +7,7 @@ import {
   DAY,
   intervalOf,
   isFailing,
+  planNextRead,
   type SecretSync,
 } from '@freshet/api';
 
@@ -18,7 +19,7 @@ export interface Cadence {
 
 /** How often an object reads its backends unasked. A keyPrefix counts as one read, though it makes one for each key. */
 export function cadenceOf(sync: SecretSync, backend: (ref: BackendRef) => Backend | undefined): Cadence {
-  const { spec, status } = sync;
+  const { metadata, spec, status } = sync;
   const reads = new Set(
     spec.sources.flatMap((source) => {
       const {
@@ -38,12 +39,10 @@ export function cadenceOf(sync: SecretSync, backend: (ref: BackendRef) => Backen
     spec,
     backendsOf(sync).flatMap((ref) => backend(ref) ?? []),
   );
-  const { planned, attempt } = bookkeepingOf(status);
-  const wait =
-    planned !== undefined && attempt !== undefined && !isFailing(status) ? planned - attempt : undefined;
-  // A wait that jitter cannot explain comes from an expiry or from the backend's refreshAt.
-  const followsInterval =
-    wait === undefined || (interval !== undefined && wait >= interval * 0.9 && wait <= interval);
-  const everyMs = spec.suspend ? undefined : followsInterval ? interval : wait;
+  const { planned, attempt = 0 } = isFailing(status) ? {} : bookkeepingOf(status);
+  const poll = planNextRead({ uid: metadata.uid, began: attempt, ended: attempt, interval }).planned;
+  // A read at any other time than the poll's follows an expiry, or the backend's refreshAt.
+  const wait = planned === undefined || planned === poll ? interval : planned - attempt;
+  const everyMs = spec.suspend ? undefined : wait;
   return { everyMs, readsPerDay: everyMs ? (reads.size * DAY) / Math.max(everyMs, 1000) : 0 };
 }

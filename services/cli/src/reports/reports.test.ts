@@ -1,4 +1,4 @@
-import { DAY, HOUR, MINUTE } from '@freshet/api';
+import { DAY, HOUR, MINUTE, planNextRead } from '@freshet/api';
 import { expect, test } from 'vitest';
 import { formatDuration } from '../output/terminal.ts';
 import { cadenceOf } from './cadence.ts';
@@ -10,7 +10,7 @@ const at = (ms) => new Date(NOW + ms).toISOString();
 
 function sync(name, { spec, reason = 'Synced', ...status } = {}) {
   return {
-    metadata: { namespace: 'shop', name, generation: 1 },
+    metadata: { namespace: 'shop', name, uid: name, generation: 1 },
     spec: { sources: [{ backend: 'vault', key: 'k' }], ...spec },
     status: {
       observedGeneration: 1,
@@ -35,7 +35,8 @@ test.for([
 });
 
 test.for([
-  [24, { internal: { attempt: 0, planned: 0.93 * HOUR } }],
+  [24, { internal: { attempt: 0, ...planNextRead({ uid: 'db', began: 0, ended: 0, interval: HOUR }) } }],
+  [2, { internal: { attempt: 0, planned: 12 * HOUR } }],
   [
     24,
     {

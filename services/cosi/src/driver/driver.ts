@@ -7,6 +7,8 @@ const DEADLINE_MS = 20 * SECOND;
 
 /** A channel to the driver. Of an error only the code comes out, since its text may quote a key. */
 export class Driver {
+  /** How many calls are open. */
+  pending = 0;
   readonly #client: Client;
 
   constructor(target: string) {
@@ -20,7 +22,8 @@ export class Driver {
   }
 
   call<Reply>({ path, request, reply }: Call, message: object): Promise<Reply> {
-    return new Promise((resolve, reject) => {
+    this.pending++;
+    return new Promise<Reply>((resolve, reject) => {
       this.#client.makeUnaryRequest(
         path,
         (value: object) => Buffer.from(request.encode(request.fromObject(value)).finish()),
@@ -29,7 +32,7 @@ export class Driver {
         { deadline: Date.now() + DEADLINE_MS },
         (error, answer) => (error ? reject(failureOf(error.code)) : resolve(answer as Reply)),
       );
-    });
+    }).finally(() => this.pending--);
   }
 }
 

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { type Backend, bookkeepingOf, type Source, SyncFailure } from '@freshet/api';
 import { type Allowance, type Provider, type Reading, readPrefix } from '@freshet/backends';
-import type { Snapshot } from '../snapshot.ts';
+import type { Snapshot } from '../secret-sync/snapshot.ts';
 import { resolveKey, resolvePrefix } from './resolve.ts';
 
 /** What to ask of a backend for one source. Reads with the same identity give the same. */

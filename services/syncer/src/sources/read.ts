@@ -12,12 +12,11 @@ import {
 } from '@freshet/api';
 import { Allowance, type Reading } from '@freshet/backends';
 import { mapInOrder } from '@freshet/runtime';
-import type { Visit } from '../admission/visit.ts';
+import type { Providers } from '../backends/providers.ts';
 import { statedExpiry } from '../expiry/stated.ts';
-import type { Snapshot } from '../snapshot.ts';
+import type { Snapshot } from '../secret-sync/snapshot.ts';
 import { type Data, type Extractor, extractorFor } from './extract.ts';
 import { planKeyRead, planPrefixRead } from './plan.ts';
-import type { Providers } from './providers.ts';
 import { resolveBackend, resolveSecret } from './resolve.ts';
 
 const READS_AT_ONCE = 8;
@@ -45,28 +44,23 @@ interface PreparedRead {
 }
 
 /** Reads all sources, in the spec's order. No backend is read until every source has passed its checks. */
-export async function readSources(
-  snapshot: Snapshot,
-  providers: Providers,
-  visit: Visit,
-): Promise<Contribution[]> {
+export async function readSources(snapshot: Snapshot, providers: Providers): Promise<Contribution[]> {
   const { sync } = snapshot;
   const allowance = new Allowance();
   const copied = await readSecretSources(snapshot, allowance);
-  const fetched = await visit.atBackends(providers.gatesOf(snapshot), async () => {
-    const prepared = await allInOrder(
-      sync.spec.sources.flatMap((source) => {
-        const ref = backendOf(sync, source);
-        return ref ? prepare(snapshot, providers, source, ref) : [];
-      }),
-    );
-    const leaders = prepared.filter(
-      (entry) => entry === prepared.find(({ identity }) => identity === entry.identity),
-    );
-    return mapInOrder(READS_AT_ONCE, leaders, (leader) => {
-      const sharers = prepared.filter(({ identity }) => identity === leader.identity);
-      return readOnce(leader, sharers, allowance);
-    });
+  providers.checkAvailable(snapshot);
+  const prepared = await allInOrder(
+    sync.spec.sources.flatMap((source) => {
+      const ref = backendOf(sync, source);
+      return ref ? prepare(snapshot, providers, source, ref) : [];
+    }),
+  );
+  const leaders = prepared.filter(
+    (entry) => entry === prepared.find(({ identity }) => identity === entry.identity),
+  );
+  const fetched = await mapInOrder(READS_AT_ONCE, leaders, (leader) => {
+    const sharers = prepared.filter(({ identity }) => identity === leader.identity);
+    return readOnce(leader, sharers, allowance);
   });
   const position = ({ source }: Contribution): number => sync.spec.sources.indexOf(source);
   return [...copied, ...fetched.flat()].toSorted((a, b) => position(a) - position(b));

@@ -18,7 +18,7 @@ import {
   SyncFailure,
 } from '@freshet/api';
 import type { Provider } from '@freshet/backends';
-import type { Snapshot } from '../snapshot.ts';
+import type { Snapshot } from '../secret-sync/snapshot.ts';
 
 /** Undefined for an optional source that does not exist. */
 export function resolveSecret(snapshot: Snapshot, ref: ObjectRef, optional: boolean): Secret | undefined {

@@ -15,6 +15,12 @@ export function explainRefusal(name: string, error: unknown): unknown {
   if (error.mentions(/admission webhook|AdmissionPolicy/)) {
     return new SyncFailure('Forbidden', `${refused} by an admission policy; change spec.target to meet it`);
   }
+  if (error.code === 409) {
+    return new SyncFailure(
+      'Forbidden',
+      `${refused} with a conflict (HTTP 409) that lasts; check the admission webhooks`,
+    );
+  }
   if (error.code === 400 || error.code === 422) {
     const fields = quoteAll(error.causes.flatMap(({ field }) => field ?? [])) || 'its content';
     return new SyncFailure(

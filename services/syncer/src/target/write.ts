@@ -1,22 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import {
-  ANNOTATIONS,
-  bookkeepingOf,
-  consents,
-  SECOND,
-  isMerging,
-  type Secret,
-  secretFacts,
-  type SecretSync,
-  targetOf,
-  targetVersion,
-} from '@freshet/api';
-import { hasCode, isTransient, type KubeClient, KubeError, SECRETS } from '@freshet/kube';
-import { retry } from '@freshet/runtime';
+import { isMerging, type Secret, secretFacts, type SecretSync, targetOf, targetVersion } from '@freshet/api';
+import { hasCode, type KubeClient, SECRETS } from '@freshet/kube';
 import { isApplied } from './manifest.ts';
 import { apply, removeLeftovers, replace, takeOver } from './operations.ts';
-import { checkOwnership, fieldsOwnedBy, isOurs, ownedData } from './ownership.ts';
+import { checkOwnership, conflict, fieldsOwnedBy, isOurs, ownedData } from './ownership.ts';
 import { planWrite, type WritePlan } from './plan.ts';
 import { explainRefusal } from './refusal.ts';
 import type { Content } from './render.ts';
@@ -58,16 +46,17 @@ export async function writeTarget(
     } catch (error) {
       if (!hasCode(error, 409, 422)) throw explainRefusal(name, error);
       const latest = await kube.get(SECRETS, targetOf(sync));
-      if (error.code === 422 && latest?.metadata.resourceVersion === current?.metadata.resourceVersion)
+      // Nobody else has written, so this is a refusal and not a race.
+      if (latest?.metadata.resourceVersion === current?.metadata.resourceVersion)
         throw explainRefusal(name, error);
       // Our write got through, and only its reply was lost.
       if (latest && isApplied(sync, latest, plan.manifest)) return written(latest);
-      if (!isDeepStrictEqual(ourPart(sync, latest), ourPart(sync, before))) break;
+      if (!isDeepStrictEqual(ourPart(sync, latest), ourPart(sync, before))) return 'overtaken';
       checkOwnership(sync, latest);
       current = latest;
     }
   }
-  return 'overtaken';
+  throw conflict(sync, 'is changed by others too fast to be written; stop whatever keeps changing it');
 }
 
 function ourPart(sync: SecretSync, secret: Secret | undefined): unknown {
@@ -88,34 +77,4 @@ async function carryOut(
   const operation = { apply, replace, 'take over': takeOver }[plan.action];
   const secret = await operation(kube, sync, plan.manifest, current);
   return isMerging(sync) ? secret : removeLeftovers(kube, sync, plan.droppedKeys, secret);
-}
-
-/**
- * After a change of target.name, what we wrote under the old name would otherwise stay behind and go stale.
- * The new Secret is written by now, so a refusal is returned as a warning and fails nothing.
- */
-export async function removeFormerTarget(kube: KubeClient, sync: SecretSync): Promise<string[]> {
-  const { namespace, name } = targetOf(sync);
-  const { written } = bookkeepingOf(sync.status);
-  if (!written || written.name === name) return [];
-  const metadata = { namespace, name: written.name };
-  const withdraw = async (): Promise<void> => {
-    const former = await kube.get(SECRETS, metadata);
-    if (!former || !fieldsOwnedBy(sync, former)) return;
-    if (!written.mergedKeys) return isOurs(sync, former) ? kube.delete(SECRETS, former) : undefined;
-    if (!consents(former.metadata.annotations?.[ANNOTATIONS.allowWrite], sync.metadata.name)) return;
-    await apply(kube, sync, { apiVersion: 'v1', kind: 'Secret', metadata }, former);
-  };
-  try {
-    await retry(
-      { forMs: 5 * SECOND, pauseAfter: (error) => (hasCode(error, 409) ? 0 : undefined) },
-      withdraw,
-    );
-    return [];
-  } catch (error) {
-    if (!(error instanceof KubeError) && !isTransient(error)) throw error;
-    return [
-      `The API server did not let the former target ${written.name} be cleared; remove what is stale from it`,
-    ];
-  }
 }

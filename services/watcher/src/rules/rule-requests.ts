@@ -10,7 +10,7 @@ import {
   takeDeferred,
 } from '@freshet/bus';
 import { inGroupsOf, type Logger, within } from '@freshet/runtime';
-import type { Match } from '../matcher.ts';
+import type { Match } from '../list-by-selector.ts';
 import type { Outbox } from '../outbox.ts';
 import { Backlog } from './backlog.ts';
 import type { RuleMatches, RuleWatch } from './rule-watch.ts';

@@ -17,7 +17,7 @@ import {
   type ServedKind,
 } from '@freshet/kube';
 import { backoff, type Logger, sleep } from '@freshet/runtime';
-import { listBySelector, type Match } from '../matcher.ts';
+import { listBySelector, type Match } from '../list-by-selector.ts';
 import { MultiIndex } from '../multi-index.ts';
 import { type RuleObject, ruleObjectOf } from './rule-object.ts';
 

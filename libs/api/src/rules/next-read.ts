@@ -1,0 +1,69 @@
+/** When an object of any kind is read next. The engine, the check of a forged status and the command line all ask here. */
+import { createHash } from 'node:crypto';
+import { ANNOTATIONS, type ObjectMeta } from '../resources/objects.ts';
+import type { SyncFailure } from '../resources/status.ts';
+import { HOUR, MINUTE, SECOND } from '../text/duration.ts';
+import { earliest, parseTime } from '../text/time.ts';
+
+const MAX_JITTER = 0.1;
+export const MIN_GAP_BETWEEN_READS = SECOND;
+const MAX_BACKOFF = 5 * MINUTE;
+const MAX_BACKOFF_UNTIL_SOMEONE_ACTS = HOUR;
+
+/** The times that a successful read sets. */
+export interface Deadlines {
+  interval?: number;
+  refreshAt?: readonly number[];
+  expiresAt?: readonly number[];
+}
+
+export interface LastRead extends Deadlines {
+  uid: string;
+  began: number;
+  ended: number;
+  /** How many attempts in a row will have backed off, if this one has to. Default: 1. */
+  backoffs?: number;
+  failure?: Pick<SyncFailure, 'needsPerson' | 'retryAfterMs'>;
+}
+
+export interface Plan {
+  /** Undefined if only a request or a change causes another read. */
+  planned: number | undefined;
+  backoffs: number | undefined;
+}
+
+export function planNextRead(last: LastRead): Plan {
+  const { uid, began, ended, backoffs = 1, failure, interval, refreshAt = [], expiresAt = [] } = last;
+  const max = failure?.needsPerson ? MAX_BACKOFF_UNTIL_SOMEONE_ACTS : MAX_BACKOFF;
+  const retryAt = (): number =>
+    ended +
+    Math.max(
+      SECOND,
+      jittered(uid, Math.min(SECOND * 2 ** (backoffs - 1), max)),
+      Math.min(failure?.retryAfterMs ?? 0, MAX_BACKOFF_UNTIL_SOMEONE_ACTS),
+    );
+  if (failure) return { planned: retryAt(), backoffs };
+
+  const isAhead = (time: number): boolean => time > ended;
+  // A backend that keeps naming a time in the past would otherwise be read every second.
+  const isBehind = ![...refreshAt, ...expiresAt].every(isAhead);
+  const planned = earliest([
+    interval === undefined ? undefined : began + jittered(uid, interval),
+    ...refreshAt.filter(isAhead),
+    ...expiresAt.filter(isAhead).map((expiry) => began + Math.floor(((expiry - began) * 2) / 3)),
+    isBehind ? retryAt() : undefined,
+  ]);
+  return { planned, backoffs: isBehind ? backoffs : undefined };
+}
+
+/** Shortens a wait by a share that is fixed for each object, which spreads objects that were made together. */
+function jittered(uid: string, ms: number): number {
+  const share = createHash('sha256').update(uid).digest().readUInt32BE() / 2 ** 32;
+  return Math.ceil(ms * (1 - MAX_JITTER * share));
+}
+
+/** The time in the requeue-at annotation, unless a read has begun since. */
+export function requeueAtOf(annotations: ObjectMeta['annotations'], lastAttempt = 0): number | undefined {
+  const asked = parseTime(annotations?.[ANNOTATIONS.requeueAt] ?? '');
+  return asked.ok && asked.value > lastAttempt ? asked.value : undefined;
+}

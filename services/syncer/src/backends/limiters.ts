@@ -1,0 +1,84 @@
+import { type Backend, compareVersions, HOUR, keyOf, limitsOf, type Surroundings } from '@freshet/api';
+import { credentialSecretsOf, providerNameOf, Throttle } from '@freshet/backends';
+import { broadcastPause, type Bus, onPause } from '@freshet/bus';
+import type { BackendHint, BackendLoad } from '@freshet/queue';
+import { type Backpressure, type Logger, Recent } from '@freshet/runtime';
+import { type BackendMetrics, classOf } from './metrics.ts';
+
+/** Longer than any pause. */
+const FORGET_AFTER_MS = 2 * HOUR;
+/** The first job to load a backend tells us its limits. */
+const UNKNOWN_BACKEND: BackendLoad = { capacity: 1, pending: 0 };
+
+interface Entry {
+  /** It changes with the backend's spec and credentials, and is the same in every syncer. */
+  name: string;
+  /** The newest resourceVersion among the backend and its credentials. */
+  version: string;
+  limiter: Throttle;
+}
+
+export interface LimitersOptions {
+  bus: Bus;
+  log: Logger;
+  metrics: BackendMetrics;
+  maxConcurrency: number;
+  backpressure: Backpressure;
+}
+
+/** One limiter for each backend. A pause that one syncer is asked for holds for all of them. */
+export class Limiters {
+  readonly #byKey = new Recent<Entry>(FORGET_AFTER_MS);
+  /** When each ends, by name. Another syncer may report one for a backend that this one has yet to load. */
+  readonly #pauses = new Recent<number>(FORGET_AFTER_MS);
+  readonly #byName = new Recent<Throttle>(FORGET_AFTER_MS);
+
+  constructor(private readonly options: LimitersOptions) {
+    onPause(options.bus, (name, ms) => {
+      this.#pauses.set(name, Math.max(this.#pauses.get(name) ?? 0, performance.now() + ms));
+      this.#byName.get(name)?.pause(ms);
+    });
+  }
+
+  /** Work for a newer version of a backend does not wait for the server that the older one named. */
+  loadOf({ key, version }: BackendHint): BackendLoad {
+    const known = this.#byKey.get(key);
+    return known && compareVersions(version, known.version) <= 0 ? known.limiter : UNKNOWN_BACKEND;
+  }
+
+  of(backend: Backend, around: Surroundings): Throttle {
+    const { uid, resourceVersion, generation } = backend.metadata;
+    const credentials = credentialSecretsOf(backend).flatMap(
+      (ref) => around.secretFacts(ref)?.resourceVersion ?? [],
+    );
+    const name = [uid, generation, ...credentials].join('/');
+    const version = [resourceVersion, ...credentials].toSorted(compareVersions).at(-1) ?? '';
+    const key = keyOf(backend.metadata);
+    const known = this.#byKey.get(key);
+    // A sync that read the backend just before a change does not bring the old limiter back.
+    if (known && compareVersions(version, known.version) < 0) return known.limiter;
+    const limiter = known?.name === name ? known.limiter : this.#create(backend, name);
+    this.#byKey.set(key, { name, version, limiter });
+    return this.#byName.set(name, limiter);
+  }
+
+  #create({ metadata, spec }: Backend, name: string): Throttle {
+    const { bus, log, metrics, maxConcurrency, backpressure } = this.options;
+    const limits = limitsOf(spec);
+    const limiter = new Throttle(
+      { ...limits, concurrency: Math.min(limits.concurrency, maxConcurrency) },
+      {
+        backpressure,
+        onRequest: (status) =>
+          metrics.requests.inc({ provider: providerNameOf(spec), status: classOf(status) }),
+        onPause(ms) {
+          metrics.pauses.inc();
+          log.warn({ backend: keyOf(metadata), ms }, 'a backend has asked for a pause');
+          broadcastPause(bus, name, ms);
+        },
+      },
+    );
+    limiter.pause((this.#pauses.get(name) ?? 0) - performance.now());
+    return limiter;
+  }
+}

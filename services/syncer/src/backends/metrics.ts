@@ -1,0 +1,41 @@
+import { PROVIDER_NAMES } from '@freshet/backends';
+import { Counter, counterFromZero, type Registry } from '@freshet/runtime';
+
+export interface BackendMetrics {
+  deferred: Counter<'cause'>;
+  pauses: Counter;
+  requests: Counter<'provider' | 'status'>;
+}
+
+export function createBackendMetrics(registry: Registry): BackendMetrics {
+  return {
+    deferred: counterFromZero(
+      registry,
+      {
+        name: 'freshet_work_deferred_total',
+        help: "Work given back to the broker to wait, because its backend is at its limit or its namespace's share is full.",
+      },
+      { cause: ['backend', 'tenant'] },
+    ),
+    pauses: new Counter({
+      name: 'freshet_backend_pauses_total',
+      help: 'Replies by which a backend asked for a pause.',
+      registers: [registry],
+    }),
+    requests: counterFromZero(
+      registry,
+      {
+        name: 'freshet_backend_requests_total',
+        help: 'HTTP requests to backends, logins included, by provider and status. none: no whole reply came.',
+      },
+      { provider: PROVIDER_NAMES, status: ['2xx', '3xx', '4xx', '429', '5xx', 'none'] },
+    ),
+  };
+}
+
+/** A backend chooses the status, so it is not a label as it is. */
+export function classOf(status: number | undefined): string {
+  if (status === undefined) return 'none';
+  if (status === 429) return '429';
+  return status >= 200 && status < 500 ? `${Math.floor(status / 100)}xx` : '5xx';
+}

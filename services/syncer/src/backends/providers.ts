@@ -1,0 +1,102 @@
+import type { BlockList } from 'node:net';
+import { type Backend, HOUR, locateCredential, SyncFailure } from '@freshet/api';
+import {
+  ANY_ADDRESS,
+  credentialRefsOf,
+  credentialSecretsOf,
+  openProvider,
+  type Provider,
+  type ProviderContext,
+  providerNameOf,
+  type Reading,
+  serviceAccountOf,
+  tenantGuard,
+  type Throttle,
+} from '@freshet/backends';
+import type { Metrics } from '@freshet/engine';
+import type { KubeClient } from '@freshet/kube';
+import { Recent } from '@freshet/runtime';
+import type { Snapshot } from '../secret-sync/snapshot.ts';
+import { resolveCredential } from '../sources/resolve.ts';
+import type { Limiters } from './limiters.ts';
+import { annotationOf, checkNotOwn, requestToken } from './service-account.ts';
+
+const FORGET_AFTER_MS = HOUR;
+
+interface Entry {
+  /** Of the backend's spec and of its credentials. */
+  version: string;
+  throttle: Throttle;
+  provider: Promise<Provider>;
+}
+
+/** One provider for each backend object, so that connections are reused and nothing crosses between backends. */
+export class Providers {
+  readonly #byUid = new Recent<Entry>(FORGET_AFTER_MS);
+
+  constructor(
+    private readonly kube: KubeClient,
+    private readonly limiters: Limiters,
+    private readonly allowedRanges: BlockList,
+    private readonly metrics: Metrics,
+  ) {}
+
+  of(snapshot: Snapshot, backend: Backend): Promise<Provider> {
+    const { uid, generation } = backend.metadata;
+    const credentials = credentialSecretsOf(backend).map(
+      (ref) => snapshot.secret(ref)?.metadata.resourceVersion,
+    );
+    const version = [generation, ...credentials].join();
+    const throttle = this.limiters.of(backend, snapshot);
+    const cached = this.#byUid.get(uid);
+    if (cached?.version === version && cached.throttle === throttle) return cached.provider;
+    return this.#byUid.set(uid, { version, throttle, provider: this.#open(snapshot, backend, throttle) })
+      .provider;
+  }
+
+  /** Fails if a backend has asked for a long pause, so that the sync's other backends are not read in vain. */
+  checkAvailable(snapshot: Snapshot): void {
+    for (const backend of snapshot.backends) this.limiters.of(backend, snapshot).checkAvailable();
+  }
+
+  async counted(backend: Backend, read: () => Promise<Reading>): Promise<Reading> {
+    const count = (result: string): void =>
+      this.metrics.backendReads.inc({ provider: providerNameOf(backend.spec), result });
+    try {
+      const reading = await read();
+      count('ok');
+      return reading;
+    } catch (error) {
+      if (error instanceof SyncFailure) count(error.reason);
+      throw error;
+    }
+  }
+
+  // The credentials are resolved here and now: a provider that kept the snapshot would keep its values too.
+  #open(snapshot: Snapshot, backend: Backend, throttle: Throttle): Promise<Provider> {
+    const credentials = new Map(
+      credentialRefsOf(backend).map((ref) => [ref, resolveCredential(snapshot, backend, ref)]),
+    );
+    return openProvider(backend.spec, {
+      credentials,
+      serviceAccount: this.#serviceAccountOf(backend),
+      mayDial: backend.metadata.namespace ? tenantGuard(this.allowedRanges) : ANY_ADDRESS,
+      throttle,
+      mayUseOwnIdentity: !backend.metadata.namespace,
+    });
+  }
+
+  #serviceAccountOf(backend: Backend): ProviderContext['serviceAccount'] {
+    const ref = serviceAccountOf(backend);
+    if (!ref) return undefined;
+    const account = locateCredential(backend, ref);
+    return {
+      ...account,
+      requestToken: async () => {
+        if (backend.metadata.namespace) await checkNotOwn(this.kube, account);
+        return requestToken(this.kube, account, ref.audiences);
+      },
+      annotation: (name) => annotationOf(this.kube, account, name),
+    };
+  }
+}

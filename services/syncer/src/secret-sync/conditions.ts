@@ -1,0 +1,99 @@
+import {
+  type Condition,
+  conditionOf,
+  expiryOf,
+  readyOf,
+  type Reason,
+  type SecretSync,
+  type SecretSyncStatus,
+  formatTime,
+} from '@freshet/api';
+import type { FollowUpResults } from './follow-up.ts';
+import type { RestartResult } from './restart.ts';
+
+const MAX_MESSAGE_LENGTH = 2048;
+const UNCLEARED = '. The API server did not let the former target ';
+
+export interface Verdict<R extends string = string> {
+  reason: R;
+  message: string;
+}
+
+export interface Findings extends FollowUpResults {
+  /** Undefined if nothing was attempted, and Ready stands. */
+  ready?: Verdict<Reason>;
+}
+
+/** Ready, then Expired where an expiry is known, then Restarted where a restart has been due. */
+export function conditionsOf(
+  sync: SecretSync,
+  status: SecretSyncStatus,
+  findings: Findings,
+  now: number,
+): Condition[] {
+  const condition = (
+    type: 'Ready' | 'Expired' | 'Restarted',
+    holds: boolean,
+    { reason, message }: Verdict,
+  ): Condition => {
+    const before = conditionOf(sync.status, type);
+    const value = holds ? 'True' : 'False';
+    return {
+      type,
+      status: value,
+      reason,
+      message: message.slice(0, MAX_MESSAGE_LENGTH),
+      observedGeneration: sync.metadata.generation,
+      lastTransitionTime: before?.status === value ? before.lastTransitionTime : formatTime(now),
+    };
+  };
+
+  const expiry = expiryVerdict(status, now);
+  const isExpired = expiry?.reason === 'Expired';
+  const attempt = withUncleared(findings.ready ?? readyOf(sync.status), findings.uncleared);
+  // Any other failure says more, since it is why the value could not be replaced.
+  const ready = isExpired && attempt?.reason === 'Synced' ? expiry : attempt;
+  const restart = findings.restart ? restartVerdict(findings.restart) : conditionOf(sync.status, 'Restarted');
+  return [
+    ...(ready ? [condition('Ready', ready.reason === 'Synced', ready)] : []),
+    ...(expiry ? [condition('Expired', isExpired, expiry)] : []),
+    ...(restart && sync.spec.restart?.length
+      ? [condition('Restarted', restart.reason === 'Restarted', restart)]
+      : []),
+  ];
+}
+
+/** The message of a synced object ends with the former targets that are still to be cleared, for as long as any are. */
+function withUncleared(ready: Verdict | undefined, uncleared: Findings['uncleared']): Verdict | undefined {
+  if (ready?.reason !== 'Synced' || !uncleared) return ready;
+  const [message = ''] = ready.message.split(UNCLEARED);
+  const names = uncleared.map(({ name }) => name).join(', ');
+  const warning = names && `${UNCLEARED}${names} be cleared; Freshet keeps trying`;
+  return { reason: ready.reason, message: message + warning };
+}
+
+function expiryVerdict(status: SecretSyncStatus, now: number): Verdict | undefined {
+  const expiry = expiryOf(status);
+  if (expiry === undefined) return undefined;
+  if (expiry > now) return { reason: 'NotExpired', message: `The values last until ${status.expiresAt}` };
+  return {
+    reason: 'Expired',
+    message: `A value expired at ${status.expiresAt}; renew it at its source, or set refresh.detectExpiry to false if that is no fault`,
+  };
+}
+
+function restartVerdict({ missing, failed }: RestartResult): Verdict {
+  if (failed.length > 0) {
+    return {
+      reason: 'RestartFailed',
+      message: `Cannot restart ${failed.join(', ')}; Freshet keeps trying. The syncer needs the right to patch each`,
+    };
+  }
+  if (missing.length > 0) {
+    return {
+      reason: 'WorkloadNotFound',
+      message: `Cannot find ${missing.join(', ')} to restart; correct spec.restart`,
+    };
+  }
+  return { reason: 'Restarted', message: 'The workloads were restarted for the last change' };
+}

@@ -1,0 +1,109 @@
+import {
+  bookkeepingOf,
+  type Change,
+  isFailing,
+  isFarAhead,
+  isOverdue,
+  MIN_GAP_BETWEEN_READS,
+  MINUTE,
+  readyOf,
+  SECOND,
+  type SecretSync,
+  type Trigger,
+  type WorkId,
+} from '@freshet/api';
+import type { Work } from '@freshet/bus';
+import type { Idle } from '@freshet/engine';
+import { nextFollowUpAt, nextSyncAt, repairAllowedAt } from './schedule.ts';
+
+/** A timer that fires this much too early, as with a skewed clock, waits. One that is earlier still is stale. */
+const MAX_EARLINESS = MINUTE;
+
+const BACKEND_FAULTS = ['BackendUnavailable', 'BackendNotFound', 'Denied'];
+
+export interface Situation {
+  sync: SecretSync;
+  work: Work & { id: WorkId };
+  changes: readonly Change[];
+  /** Whether the Secret sources are known to give what they gave at the last sync. */
+  sourcesGiveTheSame: boolean;
+  /** A sync died after its write, and a request is queued that will finish it. */
+  isLeftToRequest: boolean;
+  isStatusUnsaved: boolean;
+  now: number;
+}
+
+export type Decision =
+  | { action: 'sync'; trigger: Trigger }
+  | { action: 'suspend' }
+  /** Answer a request that gets no read. */
+  | { action: 'skip' }
+  /** Do what is owed and needs no read, and bring the status up to date. */
+  | { action: 'follow up' }
+  | Idle;
+
+type Check = (situation: Situation) => Decision | undefined;
+
+const suspended: Check = ({ sync, work, changes }) => {
+  if (!sync.spec.suspend) return undefined;
+  if (work.lane === 'requested') return { action: 'skip' };
+  return changes.length > 0 ? { action: 'suspend' } : undefined;
+};
+
+const requested: Check = ({ sync, work, now }) => {
+  const workId = work.id;
+  const { served, attempt = 0 } = bookkeepingOf(sync.status);
+  // The time as well, because a stream that was recreated counts from 1 again.
+  const isServed = served && workId.seq <= served.seq && workId.time <= served.time;
+  // A mark from the future would swallow every request until then.
+  const isForged = served && isFarAhead(served.time, Math.max(now, workId.time));
+  if (work.lane !== 'requested' || (isServed && !isForged)) return undefined;
+  const burstEnds = work.burst && attempt <= now ? attempt + MIN_GAP_BETWEEN_READS : 0;
+  const ms = Math.max(work.notBefore ?? 0, burstEnds) - now;
+  return ms > 0 ? { action: 'wait', ms } : { action: 'sync', trigger: 'request' };
+};
+
+const changed: Check = ({ sync, changes, sourcesGiveTheSame }) => {
+  // A source that is back as it was may still be what a failure was waiting for, unless that was the backend's.
+  const mayEndFailure =
+    isFailing(sync.status) && !BACKEND_FAULTS.includes(readyOf(sync.status)?.reason ?? '');
+  const isReason = (change: Change): change is Exclude<Change, 'reschedule' | 'drift'> =>
+    change !== 'reschedule' &&
+    change !== 'drift' &&
+    (change !== 'source' || !sourcesGiveTheSame || mayEndFailure);
+  const trigger = changes.find(isReason);
+  return trigger && { action: 'sync', trigger };
+};
+
+const drifted: Check = ({ sync, changes, isLeftToRequest, now }) => {
+  if (!changes.includes('drift')) return undefined;
+  if (isLeftToRequest) return { action: 'wait', ms: SECOND };
+  const ms = Math.min(repairAllowedAt(bookkeepingOf(sync.status)), nextSyncAt(sync)) - now;
+  return ms > 0 ? { action: 'wait', ms } : { action: 'sync', trigger: 'drift' };
+};
+
+const due: Check = ({ sync, now }) =>
+  nextSyncAt(sync) <= now
+    ? { action: 'sync', trigger: isFailing(sync.status) ? 'retry' : 'schedule' }
+    : undefined;
+
+const owed: Check = ({ sync, isStatusUnsaved, now }) =>
+  isStatusUnsaved || nextFollowUpAt(sync) <= now ? { action: 'follow up' } : undefined;
+
+const early: Check = ({ sync, work, now }) => {
+  const ms = Math.min(nextSyncAt(sync), nextFollowUpAt(sync)) - now;
+  return work.lane === 'due' && ms <= MAX_EARLINESS ? { action: 'wait', ms } : undefined;
+};
+
+// Nothing is due by now, so a nextSync in the past is wrong, and would bring the sweep back again and again.
+const outdated: Check = ({ sync, changes, now }) =>
+  changes.length > 0 || isOverdue(sync, now) ? { action: 'follow up' } : undefined;
+
+/** The first check that hits decides. No path to a read exists outside this list. */
+export function decide(situation: Situation): Decision {
+  for (const check of [suspended, requested, changed, drifted, due, owed, early, outdated]) {
+    const decision = check(situation);
+    if (decision) return decision;
+  }
+  return { action: 'nothing' };
+}

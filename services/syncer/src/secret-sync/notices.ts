@@ -1,0 +1,74 @@
+import {
+  bookkeepingOf,
+  conditionOf,
+  type ObjectEventData,
+  parseTime,
+  quoteAll,
+  readyOf,
+  type SecretSync,
+  type SecretSyncStatus,
+} from '@freshet/api';
+import { badRequeueAtNotice, expiryNotice, type Notice, warningNotice } from '@freshet/engine';
+import type { SyncWork } from './load.ts';
+import type { Attempt } from './outcome.ts';
+
+export function attemptNotice(sync: SecretSync, attempt: Attempt, status: SecretSyncStatus): Notice {
+  const { trigger, workId, dueAt, began, ended, outcome } = attempt;
+  const { metadata } = sync;
+  const { reason = '', message = '' } = readyOf(status) ?? {};
+  const served = trigger === 'request' ? workId.seq : undefined;
+  const data = { ...eventDataOf(sync, status), trigger, changedKeys: [], reason, message, served };
+
+  if (outcome.result === 'failed') {
+    const before = readyOf(sync.status);
+    const isNew = before?.reason !== reason || before.observedGeneration !== metadata.generation;
+    const warning = isNew ? warningNotice(metadata, reason, message) : {};
+    return { ...warning, event: { what: 'failed', data }, timing: { began, ended } };
+  }
+
+  const { name, revision, changedKeys } = outcome.written;
+  const timing = { began, ended, requestDueAt: served && dueAt };
+  if (!changedKeys) return { event: { what: 'unchanged', data }, timing };
+  const summary = `Secret ${name} changed: ${quoteAll(changedKeys) || 'it is empty'}`;
+  return {
+    event: { what: 'changed', data: { ...data, changedKeys } },
+    id: `${metadata.uid}-${revision}`,
+    timing,
+    kubernetesEvent: { object: metadata, type: 'Normal', reason: 'Changed', message: summary },
+  };
+}
+
+/** A request gets an answer even when it gets no read, so that nobody waits for one in vain. */
+export function skipNotice({ object, id }: SyncWork, reason: 'Deleted' | 'Suspended'): Notice {
+  const message =
+    reason === 'Deleted' ? 'It no longer exists' : 'It is suspended; unset spec.suspend to resume';
+  return {
+    event: { what: 'skipped', data: { kind: 'SecretSync', ...object, reason, message, served: id.seq } },
+  };
+}
+
+/** What is new in a status, whether or not a sync led to it. */
+export function transitionNotices(sync: SecretSync, status: SecretSyncStatus): Notice[] {
+  const { metadata, status: before } = sync;
+  const notices: Notice[] = [];
+
+  const expired = conditionOf(status, 'Expired');
+  if (expired?.status === 'True' && conditionOf(before, 'Expired')?.status !== 'True')
+    notices.push(expiryNotice(metadata, eventDataOf(sync, status), expired.message));
+
+  const { requeueAt } = bookkeepingOf(status);
+  const time = requeueAt && requeueAt !== bookkeepingOf(before).requeueAt && parseTime(requeueAt);
+  if (time && !time.ok) notices.push(badRequeueAtNotice(metadata, time.problem));
+
+  const restarted = conditionOf(status, 'Restarted');
+  if (restarted?.status === 'False' && restarted.message !== conditionOf(before, 'Restarted')?.message)
+    notices.push(warningNotice(metadata, restarted.reason, restarted.message));
+  return notices;
+}
+
+function eventDataOf(
+  { metadata: { namespace, name } }: SecretSync,
+  { lastSync, nextSync, expiresAt }: SecretSyncStatus,
+): ObjectEventData {
+  return { kind: 'SecretSync', namespace, name, lastSync, nextSync, expiresAt };
+}

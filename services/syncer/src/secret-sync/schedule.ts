@@ -1,0 +1,43 @@
+import {
+  type Bookkeeping,
+  bookkeepingOf,
+  conditionOf,
+  earliest,
+  expiryOf,
+  MIN_GAP_BETWEEN_READS,
+  MINUTE,
+  requeueAtOf,
+  SECOND,
+  type SecretSync,
+} from '@freshet/api';
+
+const FREE_REPAIRS = 5;
+const MAX_REPAIR_GAP = MINUTE;
+
+/** Drift that keeps coming back is a fight with another controller, and each round of it costs a read. */
+export function repairAllowedAt({ repairs = 0, attempt = 0 }: Bookkeeping): number {
+  if (repairs < FREE_REPAIRS) return 0;
+  return attempt + Math.min(SECOND * 2 ** (repairs - FREE_REPAIRS), MAX_REPAIR_GAP);
+}
+
+export function repairsAfter({ repairs = 0, attempt = 0 }: Bookkeeping, began: number): number {
+  return began - attempt > 2 * MAX_REPAIR_GAP ? 1 : repairs + 1;
+}
+
+/** The planned read, or the requeue-at annotation's if that is sooner and has not had its read. Infinity for none. */
+export function nextSyncAt({ metadata, spec, status }: SecretSync): number {
+  if (spec.suspend) return Infinity;
+  const { planned = Infinity, attempt = 0 } = bookkeepingOf(status);
+  const next = Math.min(planned, requeueAtOf(metadata.annotations, attempt) ?? Infinity);
+  return Math.max(next, attempt + MIN_GAP_BETWEEN_READS);
+}
+
+export function unreportedExpiryOf({ status }: SecretSync): number {
+  return conditionOf(status, 'Expired')?.status === 'True' ? Infinity : (expiryOf(status) ?? Infinity);
+}
+
+/** When something is due that needs no read: reporting the expiry, or trying again what the API server refused. */
+export function nextFollowUpAt(sync: SecretSync): number {
+  const { owedRestart, owedClearing } = sync.spec.suspend ? {} : bookkeepingOf(sync.status);
+  return earliest([unreportedExpiryOf(sync), owedRestart?.at, owedClearing?.at]) ?? Infinity;
+}

@@ -1,0 +1,143 @@
+import {
+  type Backend,
+  type BackendRef,
+  backendsOf,
+  findRing,
+  keyOf,
+  type Labels,
+  type ObjectRef,
+  refOf,
+  type Secret,
+  type SecretFacts,
+  secretFacts,
+  type SecretSync,
+  sourceSecretsOf,
+  type Surroundings,
+  targetOf,
+} from '@freshet/api';
+import { credentialSecretsOf } from '@freshet/backends';
+import {
+  CLUSTER_SECRET_BACKENDS,
+  NAMESPACES,
+  type Scope,
+  SECRET_BACKENDS,
+  SECRET_SYNCS,
+  SECRETS,
+} from '@freshet/kube';
+import type { Get } from './shared-reads.ts';
+
+const MAX_RING = 256;
+
+/** The one way in which a SecretSync's reconcile loads the cluster. */
+export interface ClusterReader {
+  scope: Scope;
+  /** Asks the API server. */
+  get: Get;
+  /** May give what another reconcile has just read. */
+  getShared: Get;
+}
+
+/** What one SecretSync depends on, read from the API server at one go. */
+export class Snapshot implements Surroundings {
+  readonly #backends = new Map<string, Backend | undefined>();
+  readonly #secrets = new Map<string, Secret | undefined>();
+  #labels: Labels | undefined;
+  #ringSuspects: SecretSync[] = [];
+
+  private constructor(
+    readonly sync: SecretSync,
+    readonly scope: Scope,
+  ) {}
+
+  static async take(
+    { scope, get, getShared }: ClusterReader,
+    sync: SecretSync,
+    ringSuspects: readonly string[] = [],
+  ): Promise<Snapshot> {
+    const snapshot = new Snapshot(sync, scope);
+    await Promise.all([
+      snapshot.#readTargetThenSources(get),
+      snapshot.#readBackends(getShared),
+      snapshot.#readRingSuspects(get, ringSuspects),
+    ]);
+    return snapshot;
+  }
+
+  get target(): Secret | undefined {
+    return this.secret(targetOf(this.sync));
+  }
+
+  /** Those that exist. */
+  get backends(): Backend[] {
+    return [...this.#backends.values()].filter((backend) => backend !== undefined);
+  }
+
+  secret(ref: ObjectRef): Secret | undefined {
+    return this.#secrets.get(keyOf(ref));
+  }
+
+  credentialSecrets(backend: Backend): ObjectRef[] {
+    return credentialSecretsOf(backend);
+  }
+
+  secretFacts(ref: ObjectRef): SecretFacts | undefined {
+    const secret = this.secret(ref);
+    return secret && secretFacts(secret.metadata);
+  }
+
+  backend(ref: BackendRef): Backend | undefined {
+    return this.#backends.get(keyOf(ref));
+  }
+
+  namespaceLabels(): Labels | undefined {
+    return this.#labels;
+  }
+
+  ring(): string[] | undefined {
+    const writers = [this.sync, ...this.#ringSuspects];
+    return findRing(this.sync, (secret) =>
+      writers.filter((writer) => keyOf(targetOf(writer)) === keyOf(secret)),
+    );
+  }
+
+  // The write is conditional on this version of the target. Since it is older than every read of a source,
+  // the write fails if anyone who read later has written in between.
+  async #readTargetThenSources(get: Get): Promise<void> {
+    const target = targetOf(this.sync);
+    this.#secrets.set(keyOf(target), await get(SECRETS, target));
+    await Promise.all(
+      distinct(sourceSecretsOf(this.sync))
+        .filter((ref) => keyOf(ref) !== keyOf(target))
+        .map(async (ref) => this.#secrets.set(keyOf(ref), await get(SECRETS, ref))),
+    );
+  }
+
+  async #readBackends(get: Get): Promise<void> {
+    await Promise.all(
+      distinct(backendsOf(this.sync)).map(async (ref) => {
+        const backend = await get(ref.namespace ? SECRET_BACKENDS : CLUSTER_SECRET_BACKENDS, ref);
+        this.#backends.set(keyOf(ref), backend);
+      }),
+    );
+    const { backends } = this;
+    const ownReads = new Set([targetOf(this.sync), ...sourceSecretsOf(this.sync)].map(keyOf));
+    const credentials = distinct(backends.flatMap(credentialSecretsOf)).filter(
+      (ref) => !ownReads.has(keyOf(ref)),
+    );
+    await Promise.all(credentials.map(async (ref) => this.#secrets.set(keyOf(ref), await get(SECRETS, ref))));
+
+    if (backends.some(({ spec }) => spec.allow?.some((rule) => rule.namespaceSelector))) {
+      this.#labels = (await get(NAMESPACES, { name: this.sync.metadata.namespace }))?.metadata.labels;
+    }
+  }
+
+  async #readRingSuspects(get: Get, keys: readonly string[]): Promise<void> {
+    const others = keys.slice(0, MAX_RING).filter((key) => key !== keyOf(this.sync.metadata));
+    const found = await Promise.all(others.map((key) => get(SECRET_SYNCS, refOf(key))));
+    this.#ringSuspects = found.filter((sync) => sync !== undefined);
+  }
+}
+
+function distinct<Ref extends BackendRef>(refs: readonly Ref[]): Ref[] {
+  return [...new Map(refs.map((ref) => [keyOf(ref), ref])).values()];
+}

@@ -1,0 +1,76 @@
+import { createHash } from 'node:crypto';
+import {
+  ANNOTATIONS,
+  bookkeepingOf,
+  DAY,
+  hasMergers,
+  keyOf,
+  type ObjectRef,
+  readyOf,
+  type Secret,
+  type SecretFacts,
+  secretFacts,
+  type SecretSync,
+  sourceSecretsOf,
+  sourceVersions,
+} from '@freshet/api';
+import { SECRETS } from '@freshet/kube';
+import { Recent } from '@freshet/runtime';
+import type { ClusterReader, Snapshot } from './snapshot.ts';
+
+const VERSIONS_KEPT = 4;
+
+/**
+ * Remembers which resourceVersions of a source Secret had the same content. After an edit of its labels, each copy
+ * then needs only a new status, and no look at its target. The digests never leave this process.
+ */
+export class SourceVersions {
+  readonly #byUid = new Recent<{ digest: string; versions: string[] }>(20 * DAY);
+
+  remember(snapshot: Snapshot): void {
+    for (const secret of sourceSecretsOf(snapshot.sync).map((ref) => snapshot.secret(ref))) {
+      if (secret) this.#versionsLike(secret);
+    }
+  }
+
+  /** The sources' new versions, if they differ from those in the status by such an edit of one source. */
+  async ifUnchanged(sync: SecretSync, cluster: ClusterReader): Promise<string | undefined> {
+    const { metadata, status } = sync;
+    if (status?.observedGeneration !== metadata.generation || readyOf(status)?.reason !== 'Synced')
+      return undefined;
+    const sources = await Promise.all(sourceSecretsOf(sync).map((ref) => cluster.getShared(SECRETS, ref)));
+    const found = sources.filter((secret) => secret !== undefined);
+    const versionsWith = (edited?: Secret, resourceVersion = ''): string =>
+      sourceVersions(sync, (ref: ObjectRef): SecretFacts | undefined => {
+        const secret = found.find((candidate) => keyOf(candidate.metadata) === keyOf(ref));
+        return (
+          secret && secretFacts(secret === edited ? { ...secret.metadata, resourceVersion } : secret.metadata)
+        );
+      });
+
+    const [seen, now] = [bookkeepingOf(status).seen?.secrets, versionsWith()];
+    const wasEdited = (secret: Secret): boolean =>
+      this.#versionsLike(secret).some((earlier) => versionsWith(secret, earlier) === seen);
+    return now !== seen && found.some(wasEdited) ? now : undefined;
+  }
+
+  #versionsLike(secret: Secret): string[] {
+    const { uid, resourceVersion } = secret.metadata;
+    const known = this.#byUid.get(uid);
+    if (known?.versions.includes(resourceVersion)) return known.versions;
+    const digest = digestOf(secret);
+    const earlier = known?.digest === digest ? known.versions : [];
+    return this.#byUid.set(uid, { digest, versions: [...earlier, resourceVersion].slice(-VERSIONS_KEPT) })
+      .versions;
+  }
+}
+
+/** Of all that a sync takes from a source. */
+function digestOf({ type, data, metadata }: Secret): string {
+  const expiries = Object.entries(metadata.annotations ?? {}).filter(([name]) =>
+    name.startsWith(ANNOTATIONS.expiresAt),
+  );
+  return createHash('sha256')
+    .update(JSON.stringify([type, data, expiries, hasMergers(metadata)]))
+    .digest('base64');
+}

@@ -1,0 +1,32 @@
+import { ANNOTATIONS, consents, type FormerTarget, type SecretSync } from '@freshet/api';
+import { isTransient, type KubeClient, KubeError, SECRETS } from '@freshet/kube';
+import { apply } from './operations.ts';
+import { fieldsOwnedBy, isOurs } from './ownership.ts';
+
+/**
+ * After a change of target.name, what we wrote under the old name would otherwise stay behind and go stale.
+ * Returns those that the API server did not let us clear.
+ */
+export async function clearFormerTargets(
+  kube: KubeClient,
+  sync: SecretSync,
+  targets: readonly FormerTarget[],
+): Promise<FormerTarget[]> {
+  const uncleared: FormerTarget[] = [];
+  for (const target of targets) {
+    await clear(kube, sync, target).catch((error: unknown) => {
+      if (!(error instanceof KubeError) && !isTransient(error)) throw error;
+      uncleared.push(target);
+    });
+  }
+  return uncleared;
+}
+
+async function clear(kube: KubeClient, sync: SecretSync, { name, merged }: FormerTarget): Promise<void> {
+  const metadata = { namespace: sync.metadata.namespace, name };
+  const former = await kube.get(SECRETS, metadata);
+  if (!former || !fieldsOwnedBy(sync, former)) return;
+  if (!merged) return isOurs(sync, former) ? kube.delete(SECRETS, former) : undefined;
+  if (!consents(former.metadata.annotations?.[ANNOTATIONS.allowWrite], sync.metadata.name)) return;
+  await apply(kube, sync, { apiVersion: 'v1', kind: 'Secret', metadata }, former);
+}
