@@ -13,17 +13,18 @@ const MAY_IMPORT = {
   'libs/bus': ['api', 'client', 'queue', 'runtime'],
   'libs/client': ['api'],
   'libs/crds': ['api', 'backends/specs'],
+  'libs/expiry': ['api'],
   'libs/import': ['api', 'backends/specs', 'template'],
   'libs/kube': ['api', 'runtime'],
   // A backend never holds the Kubernetes client.
   'libs/backends': ['api', 'runtime'],
-  'libs/engine': ['api', 'bus', 'queue', 'runtime'],
+  'libs/engine': ['api', 'bus', 'kube', 'queue', 'runtime'],
   'libs/queue': ['runtime'],
   'libs/sandbox': ['kube', 'runtime'],
   // The scheduler knows no Kubernetes, and only the syncer can reach a backend.
   'services/scheduler': ['api', 'bus', 'client', 'queue', 'runtime'],
   'services/watcher': ['api', 'backends/specs', 'bus', 'kube', 'queue', 'runtime'],
-  'services/syncer': ['api', 'backends', 'bus', 'engine', 'kube', 'queue', 'runtime', 'template'],
+  'services/syncer': ['api', 'backends', 'bus', 'engine', 'expiry', 'kube', 'queue', 'runtime', 'template'],
   'services/gateway': ['api', 'backends/aws-spellings', 'bus', 'client', 'runtime'],
   'services/cosi': ['api', 'bus', 'client', 'engine', 'kube', 'queue', 'runtime'],
   'services/cli': [

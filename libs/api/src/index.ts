@@ -18,7 +18,7 @@ export * from './rules/interval.ts';
 export * from './rules/next-read.ts';
 export * from './rules/overdue.ts';
 export * from './rules/problems.ts';
-export * from './rules/ring.ts';
+export * from './rules/cycle.ts';
 export * from './rules/secret-facts.ts';
 export * from './rules/wake-mark.ts';
 export * from './text/base64.ts';

@@ -12,7 +12,7 @@ const MAX_REPLY_MIB = 8;
 const PASSING_REFUSALS = [307, 408, 409, 412, 425];
 
 /** Whom a backend's requests may reach, and how fast. */
-export type Bounds = Pick<ProviderContext, 'mayDial' | 'throttle'>;
+export type Bounds = Pick<ProviderContext, 'mayDial' | 'limiter'>;
 
 export interface EndpointRequest {
   /** Appended to the URL's own, and already encoded. */
@@ -48,7 +48,7 @@ export class Endpoint {
   }
 
   async send({ path, query = {}, headers, body }: EndpointRequest): Promise<HttpReply> {
-    const { mayDial, throttle } = this.bounds;
+    const { mayDial, limiter } = this.bounds;
     const url = new URL(this.#url);
     if (path) url.pathname = url.pathname.replace(/\/*$/, '') + path;
     const parameters = Object.entries(query).flatMap(([name, value]) =>
@@ -59,7 +59,7 @@ export class Endpoint {
       // An address that is written out is dialled without a lookup.
       const host = url.hostname.replace(/^\[|\]$/g, '');
       if (isIP(host) && !mayDial(host)) throw new TransportError(ADDRESS_REFUSED);
-      return await throttle.send(async ({ deadlineMs, backpressure }) => {
+      return await limiter.send(async ({ deadlineMs, backpressure }) => {
         const response = await openHttp(url, {
           agent: this.#agent,
           method: body ? 'POST' : 'GET',

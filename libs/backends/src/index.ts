@@ -4,5 +4,5 @@ export * from './open.ts';
 export * from './prefix.ts';
 export type * from './provider.ts';
 export * from './references.ts';
-export * from './throttle.ts';
+export * from './limiter.ts';
 export * from './value.ts';

@@ -5,7 +5,7 @@ import { limitsOf } from '@freshet/api';
 import { afterAll, beforeEach, expect, test, vi } from 'vitest';
 import { ANY_ADDRESS, tenantGuard } from './address-guard.ts';
 import { openProvider } from './open.ts';
-import { Throttle } from './throttle.ts';
+import { BackendLimiter } from './limiter.ts';
 
 let requests, answer;
 const server = createServer((request, response) => {
@@ -50,7 +50,7 @@ async function read(spec, scope) {
   const provider = await openProvider(spec, {
     credentials: new Map([[ref, Buffer.from('credential')]]),
     serviceAccount: { namespace: 'shop', name: 'app', requestToken: () => Promise.resolve('jwt') },
-    throttle: new Throttle(limitsOf({})),
+    limiter: new BackendLimiter(limitsOf({})),
     ...scope,
   });
   return provider.read({ key: 'kv/db', reader: { namespace: 'shop', name: 'db' } });

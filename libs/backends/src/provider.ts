@@ -1,6 +1,6 @@
 import type { ObjectRef, SecretKeyRef } from '@freshet/api';
 import type { AddressGuard } from './address-guard.ts';
-import type { Throttle } from './throttle.ts';
+import type { BackendLimiter } from './limiter.ts';
 import type { Value } from './value.ts';
 
 /** The whole of what a provider is given beyond its settings. It never holds a Kubernetes client. */
@@ -14,7 +14,7 @@ export interface ProviderContext {
   };
   mayDial: AddressGuard;
   /** Every request goes through it. */
-  throttle: Throttle;
+  limiter: BackendLimiter;
   /** Whether it may act as the syncer itself, which a tenant's backend never may. */
   mayUseOwnIdentity: boolean;
 }

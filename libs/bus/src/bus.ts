@@ -23,7 +23,7 @@ export interface PublishOptions {
   /** The broker stores one message for each id, which makes a repeat harmless. */
   id?: string;
   /** How long to keep trying while the broker is away. Needs an id. */
-  patienceMs?: number;
+  retryForMs?: number;
   /** Stores it only if this is the stream's last sequence. */
   after?: number;
 }
@@ -107,10 +107,10 @@ export class Bus {
 
   /** Resolves once the broker has stored the message, with its sequence in the stream. */
   async publish(subject: string, body: object, options: PublishOptions = {}): Promise<number> {
-    const { id, patienceMs = 0, after } = options;
+    const { id, retryForMs = 0, after } = options;
     const conditions = { msgID: id, expect: { lastSequence: after } };
     const send = (): Promise<PubAck> => this.jetstream.publish(subject, JSON.stringify(body), conditions);
-    const { seq } = await retry({ forMs: patienceMs, pauseAfter: () => 0 }, () =>
+    const { seq } = await retry({ forMs: retryForMs, pauseAfter: () => 0 }, () =>
       send().catch(async (error: unknown) => {
         if (!(error instanceof NatsError) || error.code !== ErrorCode.NoResponders.valueOf()) throw error;
         // A stream that refuses a message answers with the same code, and the client reports only that.
@@ -126,9 +126,9 @@ export class Bus {
    * Give an event that may be emitted twice an id that stays the same, so that consumers can tell. The broker
    * keeps both, since the second may answer a request that the first did not.
    */
-  async emit(event: FreshetEvent, { id = randomUUID(), patienceMs }: PublishOptions = {}): Promise<void> {
+  async emit(event: FreshetEvent, { id = randomUUID(), retryForMs }: PublishOptions = {}): Promise<void> {
     const cloudEvent = toCloudEvent(event, id, this.source, Date.now());
-    await this.publish(eventSubject(event), cloudEvent, { id: randomUUID(), patienceMs });
+    await this.publish(eventSubject(event), cloudEvent, { id: randomUUID(), retryForMs });
   }
 
   async close(): Promise<void> {

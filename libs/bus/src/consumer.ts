@@ -1,5 +1,5 @@
 import { SECOND } from '@freshet/api';
-import { backoff, Bell, type Logger, sleep } from '@freshet/runtime';
+import { backoff, Notifier, type Logger, sleep } from '@freshet/runtime';
 import { type Msg, nanos, type Subscription } from 'nats';
 import type { Bus } from './bus.ts';
 import { type Delivery, deliveryOf, type Disposition, keepHolding, settle } from './delivery.ts';
@@ -25,7 +25,7 @@ export interface ConsumerOptions {
  */
 export class Consumer {
   readonly #held = new Map<Msg, Promise<void>>();
-  readonly #room = new Bell();
+  readonly #capacityFreed = new Notifier();
   readonly #stopping = new AbortController();
   readonly #finished: Promise<void>;
   #pull: Subscription | undefined;
@@ -48,7 +48,7 @@ export class Consumer {
   /** Takes no more messages, and waits for those in hand. */
   async stop(): Promise<void> {
     this.#stopping.abort();
-    this.#room.ring();
+    this.#capacityFreed.notify();
     if (this.bus.connected) this.#pull?.drain().catch(() => {});
     else this.#pull?.unsubscribe();
     await this.#finished;
@@ -66,9 +66,9 @@ export class Consumer {
 
     for (let failures = 0; !signal.aborted;) {
       try {
-        if (!this.bus.connected) await this.#room.wait(100);
+        if (!this.bus.connected) await this.#capacityFreed.wait(100);
         else if (!this.#attached) await this.#attach();
-        else if (this.#held.size >= limit || !able()) await this.#room.wait(100);
+        else if (this.#held.size >= limit || !able()) await this.#capacityFreed.wait(100);
         else this.#attached = await this.#pullUpTo(limit - this.#held.size);
         failures = 0;
       } catch (error) {
@@ -128,6 +128,6 @@ export class Consumer {
     // If it is the same one after all, its second delivery finds the work done.
     settle(message, reconnects === this.#reconnects ? disposition : { againInMs: 0 });
     this.#held.delete(message);
-    this.#room.ring();
+    this.#capacityFreed.notify();
   }
 }

@@ -22,7 +22,7 @@ export const notBefore = z
   .optional();
 
 const hints = z.object({
-  /** Where to look for a ring. Only the watcher sees the whole graph; the syncer verifies it. */
+  /** Where to look for a cycle. Only the watcher sees the whole graph; the syncer verifies it. */
   ring: z.array(objectKey).optional(),
   notBefore,
   /** One of many requests in quick succession, so more are likely to follow. */

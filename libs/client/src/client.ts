@@ -68,8 +68,8 @@ export class Freshet {
     });
     const wait = new Wait(await send(this.connection.jetstream(), plain, { signal }), onProgress);
 
-    const patience = Math.max(0, Date.parse(plain.at ?? '') - Date.now() || 0) + timeoutMs;
-    const timer = patience <= LONGEST_TIMER_MS ? setTimeout(() => over.abort(), patience) : undefined;
+    const waitMs = Math.max(0, Date.parse(plain.at ?? '') - Date.now() || 0) + timeoutMs;
+    const timer = waitMs <= LONGEST_TIMER_MS ? setTimeout(() => over.abort(), waitMs) : undefined;
     try {
       for await (const event of events) {
         wait.see(event);

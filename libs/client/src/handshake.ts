@@ -5,7 +5,7 @@ import { connect as connectWithTls } from 'node:tls';
 import { AccessError } from './errors.ts';
 import type { TlsFiles } from './tls-files.ts';
 
-const PATIENCE_MS = 1000;
+const TIMEOUT_MS = 1000;
 
 export interface Peer {
   host: string;
@@ -20,7 +20,7 @@ export interface Peer {
  */
 export async function tryHandshake(peer: Peer, files: TlsFiles): Promise<AccessError | undefined> {
   const { host, port, greetsFirst } = peer;
-  const signal = AbortSignal.timeout(PATIENCE_MS);
+  const signal = AbortSignal.timeout(TIMEOUT_MS);
   const socket = connect(port, host).on('error', () => {});
   try {
     await once(socket, greetsFirst ? 'data' : 'connect', { signal });

@@ -12,7 +12,7 @@ import { isForbidden, whatIsForbidden } from './errors.ts';
 
 const ACK_WAIT_MS = 10_000;
 /** How long to keep trying to open a consumer while NATS is away. */
-const PATIENCE_MS = 10_000;
+const TIMEOUT_MS = 10_000;
 const CONSUMER_NOT_FOUND = 10_014;
 
 export interface Reading {
@@ -27,7 +27,7 @@ export interface Reading {
 
 /** Whatever is published after this has resolved will be read. */
 export async function openConsumer(connection: NatsConnection, reading: Reading): Promise<Consumer> {
-  const deadline = performance.now() + PATIENCE_MS;
+  const deadline = performance.now() + TIMEOUT_MS;
   for (; ; await setTimeout(250)) {
     try {
       return await openOnce(connection, reading);

@@ -1,3 +1,4 @@
+import { SyncFailure } from '@freshet/api';
 import { Counter, Histogram, type Registry } from '@freshet/runtime';
 
 export interface Metrics {
@@ -34,4 +35,13 @@ export function createMetrics(registry: Registry): Metrics {
       registers,
     }),
   };
+}
+
+export async function countRead<T>(metrics: Metrics, provider: string, read: Promise<T>): Promise<T> {
+  const reading = await read.catch((error: unknown) => {
+    if (error instanceof SyncFailure) metrics.backendReads.inc({ provider, result: error.reason });
+    throw error;
+  });
+  metrics.backendReads.inc({ provider, result: 'ok' });
+  return reading;
 }

@@ -1,4 +1,5 @@
 import { ANNOTATIONS, type FreshetEvent, keyOf, type ObjectEventData, type ObjectMeta } from '@freshet/api';
+import type { KubernetesEvent } from '@freshet/kube';
 
 /** Something to tell the world about one object. */
 export interface Notice {
@@ -9,13 +10,6 @@ export interface Notice {
   /** For the metrics, if the event is the result of a sync. */
   timing?: { began: number; ended: number; requestDueAt?: number };
   kubernetesEvent?: KubernetesEvent;
-}
-
-export interface KubernetesEvent {
-  object: ObjectMeta;
-  type: 'Normal' | 'Warning';
-  reason: string;
-  message: string;
 }
 
 export function warningNotice(object: ObjectMeta, reason: string, message: string): Notice {

@@ -1,8 +1,9 @@
 import { keyOf, MINUTE, type ObjectEventData, SECOND } from '@freshet/api';
 import type { Bus } from '@freshet/bus';
+import type { KubernetesEvent } from '@freshet/kube';
 import type { Logger } from '@freshet/runtime';
 import type { Metrics } from './metrics.ts';
-import type { KubernetesEvent, Notice } from './notices.ts';
+import type { Notice } from './notices.ts';
 
 /** Once a backend has been read, giving up means reading it again, so an outage of NATS or Kubernetes is waited out. */
 export const OUTAGE_TIMEOUT_MS = MINUTE;
@@ -17,7 +18,7 @@ export class Reporter {
   ) {}
 
   async publish({ event, id, timing, kubernetesEvent }: Notice): Promise<void> {
-    if (event) await this.bus.emit(event, { id, patienceMs: OUTAGE_TIMEOUT_MS });
+    if (event) await this.bus.emit(event, { id, retryForMs: OUTAGE_TIMEOUT_MS });
     if (kubernetesEvent) this.record(kubernetesEvent);
     if (timing && event && !('requestId' in event.data)) {
       this.#countSync(event.what, event.data, timing);

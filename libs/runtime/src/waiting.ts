@@ -41,18 +41,18 @@ export async function retry<T>(policy: RetryPolicy, action: () => Promise<T>): P
   }
 }
 
-/** Lets a loop sleep until something happens. A ring while nobody waits is kept for the next wait. */
-export class Bell {
-  #rung = false;
+/** Lets a loop sleep until something happens. A notification while nobody waits is kept for the next wait. */
+export class Notifier {
+  #isNotified = false;
   #wake: (() => void) | undefined;
 
-  ring(): void {
-    this.#rung = true;
+  notify(): void {
+    this.#isNotified = true;
     this.#wake?.();
   }
 
   async wait(atMostMs: number): Promise<void> {
-    if (!this.#rung) {
+    if (!this.#isNotified) {
       let timer: NodeJS.Timeout | undefined;
       await new Promise<void>((resolve) => {
         this.#wake = resolve;
@@ -60,6 +60,6 @@ export class Bell {
       });
       clearTimeout(timer);
     }
-    this.#rung = false;
+    this.#isNotified = false;
   }
 }

@@ -1,6 +1,6 @@
 import type { KubeObject, ObjectMeta } from '@freshet/api';
 import { hasCode, Informer, type KubeClient, list, type Resource } from '@freshet/kube';
-import { Bell, type Logger, retry } from '@freshet/runtime';
+import { Notifier, type Logger, retry } from '@freshet/runtime';
 import type { Identity } from './discovery.ts';
 import { type State, STATE_ANNOTATION, stateOf } from './state.ts';
 import { COSI_GROUP, type Dialect, type Grant } from './versions/grant.ts';
@@ -19,8 +19,8 @@ export interface Access {
 
 /** The driver's BucketAccesses: caches to find them, and the API server to act on them. */
 export class Accesses {
-  /** Rings when any COSI object changes. */
-  readonly changed = new Bell();
+  /** Is notified when any COSI object changes. */
+  readonly changed = new Notifier();
   readonly #dialect: Dialect;
   readonly #informers = new Map<string, Informer<KubeObject, KubeObject>>();
   readonly #states = new WeakMap<KubeObject, State>();
@@ -36,9 +36,9 @@ export class Accesses {
       const informer = new Informer<KubeObject, KubeObject>(kube, log, {
         resource: this.#resource(plural),
         keep: slim,
-        onList: () => this.changed.ring(),
+        onList: () => this.changed.notify(),
         onChange: (_key, now, before) => {
-          this.changed.ring();
+          this.changed.notify();
           if (plural !== ACCESSES || !before || now?.metadata.uid === before.metadata.uid) return;
           const alive = { ...before, metadata: { ...before.metadata, deletionTimestamp: undefined } };
           if (this.#accessOf(alive)) onDeleted(before.metadata);

@@ -23,10 +23,10 @@ export async function dispatch(
     const disposition = await submit(work);
     await sleep(disposition === 'done' ? SETTLING_MS : disposition.againInMs, stopping);
     inHand.delete(uid);
-    accesses.changed.ring();
+    accesses.changed.notify();
   };
 
-  stopping.addEventListener('abort', () => accesses.changed.ring());
+  stopping.addEventListener('abort', () => accesses.changed.notify());
   while (!stopping.aborted) {
     let next = Date.now() + 5 * SECOND;
     for (const access of accesses.cached()) {

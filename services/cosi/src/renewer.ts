@@ -1,5 +1,5 @@
 import { earliest, type Secret, SyncFailure } from '@freshet/api';
-import type { Metrics } from '@freshet/engine';
+import { countRead, type Metrics } from '@freshet/engine';
 import type { KubeClient } from '@freshet/kube';
 import type { Access } from './accesses.ts';
 import type { Renewal } from './steps.ts';
@@ -21,7 +21,7 @@ export class Renewer {
     const { grant, state } = access;
     // First, because a driver that makes new keys must not be asked for any that cannot be stored.
     const found = await this.#secretsOf(access);
-    const reply = await this.#repeat(grant);
+    const reply = await countRead(this.metrics, 'cosi', this.#repeat(grant));
     // A reply that is wrong for one bucket is stored for none.
     const updates = found.map(({ target, secret }) => ({ secret, values: target.valuesFrom(reply, secret) }));
 
@@ -58,14 +58,7 @@ export class Renewer {
   }
 
   async #repeat({ request, accountId }: Grant): Promise<object> {
-    const count = (result: string): void => this.metrics.backendReads.inc({ provider: 'cosi', result });
-    const reply = await this.driver
-      .call<{ accountId?: string }>(this.grantCall, request)
-      .catch((error: unknown) => {
-        if (error instanceof SyncFailure) count(error.reason);
-        throw error;
-      });
-    count(reply.accountId === accountId ? 'ok' : 'InvalidData');
+    const reply = await this.driver.call<{ accountId?: string }>(this.grantCall, request);
     if (reply.accountId === accountId) return reply;
     throw new SyncFailure(
       'InvalidData',

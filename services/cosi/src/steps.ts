@@ -6,6 +6,7 @@ import {
   type ObjectMeta,
   parseTime,
   planNextRead,
+  planRetry,
   requeueAtOf,
   type SyncFailure,
   type Trigger,
@@ -81,31 +82,14 @@ export function withRequest(state: State, request: Required<NotedRequest>): Stat
 }
 
 export function afterInspection(state: State, expiresAt: number | undefined, now: number): State {
-  const ahead = planNextRead({
-    uid: state.uid,
-    began: now,
-    ended: now,
-    expiresAt: listOf(expiresAt),
-  }).planned;
-  return {
-    ...state,
-    inspected: true,
-    inspection: undefined,
-    expiresAt,
-    planned: earliest([state.planned, ahead]),
-  };
+  const plan = planNextRead({ uid: state.uid, began: now, ended: now, expiresAt: listOf(expiresAt) });
+  const planned = earliest([state.planned, plan.planned]);
+  return { ...state, inspected: true, inspection: undefined, expiresAt, planned };
 }
 
 export function afterFailedInspection(state: State, failure: SyncFailure, now: number): State {
-  const tries = (state.inspection?.tries ?? 0) + 1;
-  const { planned = now } = planNextRead({
-    uid: state.uid,
-    began: now,
-    ended: now,
-    backoffs: tries,
-    failure,
-  });
-  return { ...state, reason: failure.reason, message: failure.message, inspection: { at: planned, tries } };
+  const { reason, message } = failure;
+  return { ...state, reason, message, inspection: planRetry(state.uid, state.inspection, now, failure) };
 }
 
 export function afterAttempt(state: State, { began, ended, before, outcome }: Attempt): State {

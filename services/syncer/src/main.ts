@@ -12,14 +12,12 @@ import {
   workQueue,
 } from '@freshet/bus';
 import { createMetrics, Engine, OUTAGE_TIMEOUT_MS, Reporter } from '@freshet/engine';
-import { KubeClient, Scope } from '@freshet/kube';
+import { EventRecorder, followApiServer, KubeClient, Scope } from '@freshet/kube';
 import { MemoryLimiter, WorkQueue } from '@freshet/queue';
 import { type Service, type SettingValues, systemClock } from '@freshet/runtime';
-import { followApiServer } from './api-server-check.ts';
 import { Limiters } from './backends/limiters.ts';
 import { createBackendMetrics } from './backends/metrics.ts';
 import { Providers } from './backends/providers.ts';
-import { KubernetesEvents } from './kubernetes-events.ts';
 import { RuleKind } from './rules/rule-kind.ts';
 import { WakeKind } from './rules/wake-kind.ts';
 import { SecretSyncKind } from './secret-sync/kind.ts';
@@ -52,7 +50,7 @@ export async function start(service: Service, values: SettingValues<typeof setti
     loadOf: (backend) => limiters.loadOf(backend),
     onDeferred: (cause) => backendMetrics.deferred.inc({ cause }),
   });
-  const events = new KubernetesEvents(kube, log, () => queue.hasBacklog);
+  const events = new EventRecorder(kube, log, () => queue.hasBacklog);
   const reporter = new Reporter(bus, log, metrics, (event) => events.record(event));
   const engine = new Engine(queue, { locks: await Locks.open(bus), reporter, clock: systemClock });
 

@@ -151,8 +151,8 @@ export class Caches implements Surroundings {
     return this.#namespaces.get(name);
   }
 
-  ring(sync: SecretSync): string[] | undefined {
-    return this.catalog.ring(sync);
+  cycle(sync: SecretSync): string[] | undefined {
+    return this.catalog.cycle(sync);
   }
 
   #mayWrite(sync: SecretSync): boolean {

@@ -4,7 +4,7 @@ import {
   type BackendRef,
   backendsOf,
   bookkeepingOf,
-  findRing,
+  findCycle,
   idsOf,
   keyOf,
   type ObjectRef,
@@ -27,7 +27,7 @@ export class Catalog {
   readonly #byBackend = new MultiIndex<SecretSync>((sync) => backendsOf(sync).map(keyOf));
   readonly #bySource = new MultiIndex<SecretSync>((sync) => sourceSecretsOf(sync).map(keyOf));
   readonly #byTarget = new MultiIndex<SecretSync>((sync) => [keyOf(targetOf(sync))]);
-  readonly #byRingMember = new MultiIndex<SecretSync>((sync) => bookkeepingOf(sync.status).seen?.ring ?? []);
+  readonly #byCycleMember = new MultiIndex<SecretSync>((sync) => bookkeepingOf(sync.status).seen?.ring ?? []);
 
   constructor(
     private readonly mayWrite: (sync: SecretSync) => boolean,
@@ -46,7 +46,7 @@ export class Catalog {
       this.#byBackend,
       this.#bySource,
       this.#byTarget,
-      this.#byRingMember,
+      this.#byCycleMember,
     ]) {
       index.replace(before, sync);
     }
@@ -72,18 +72,18 @@ export class Catalog {
     return this.#byTarget.find(keyOf(secret));
   }
 
-  ring(sync: SecretSync): string[] | undefined {
-    // One that is shut out of its target is told of the ring that it would close, and stops nobody else.
-    return findRing(sync, (secret) =>
+  cycle(sync: SecretSync): string[] | undefined {
+    // One that is shut out of its target is told of the cycle that it would close, and stops nobody else.
+    return findCycle(sync, (secret) =>
       this.writersOf(secret).filter((writer) => writer === sync || this.mayWrite(writer)),
     );
   }
 
-  /** Those that are in a ring with this one now, or say in their status that they are. */
+  /** Those that are in a cycle with this one now, or say in their status that they are. */
   ringNeighboursOf(key: string): SecretSync[] {
     const sync = this.get(key);
-    const members = (sync && this.ring(sync)) ?? [];
-    return [...members.flatMap((member) => this.get(member) ?? []), ...this.#byRingMember.find(key)];
+    const members = (sync && this.cycle(sync)) ?? [];
+    return [...members.flatMap((member) => this.get(member) ?? []), ...this.#byCycleMember.find(key)];
   }
 
   /** For every kind of target but a selector. */

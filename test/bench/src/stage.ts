@@ -5,7 +5,7 @@ import { mapInOrder } from '@freshet/runtime';
 import { until } from '@freshet/sandbox';
 
 export const AT_ONCE = 32;
-export const PATIENCE_MS = 20 * 60_000;
+export const TIMEOUT_MS = 20 * 60_000;
 /** How late the end of a timed wait may be noticed. */
 const PRECISION_MS = 25;
 /** The floor is held to no rate either. */
@@ -44,7 +44,7 @@ export class Stage {
   drained() {
     const isEmpty = async () =>
       (await this.world.bus.manager.streams.info(STREAMS.work.name)).state.messages === 0;
-    return until('no work is left', isEmpty, PATIENCE_MS, PRECISION_MS);
+    return until('no work is left', isEmpty, TIMEOUT_MS, PRECISION_MS);
   }
 
   /** Resolves when this many of the tenant's Secrets have been written, and all work is done. */
@@ -57,7 +57,7 @@ export class Stage {
       seen += news.filter(({ subject }) => subject.startsWith(prefix)).length;
       return seen >= count;
     };
-    await until(`${count} Secrets are written`, areWritten, PATIENCE_MS, PRECISION_MS);
+    await until(`${count} Secrets are written`, areWritten, TIMEOUT_MS, PRECISION_MS);
     await this.drained();
   }
 

@@ -18,7 +18,7 @@ import { Random } from './random.ts';
 import { Workload } from './workload.ts';
 
 /** For a step of a fault, which may have to sit out the faults of the other lanes. */
-const PATIENCE_MS = 90_000;
+const TIMEOUT_MS = 90_000;
 /** The slowest check takes 15 s, and a service that another lane has crippled may not get to it meanwhile. */
 const ALARM_MS = 60_000;
 
@@ -120,7 +120,7 @@ export class Trial {
   }
 
   /** Polls gently, since most of these probes ask the processes under test. */
-  until(what: string, probe, timeoutMs = PATIENCE_MS) {
+  until(what: string, probe, timeoutMs = TIMEOUT_MS) {
     return until(what, async () => (await probe()) || sleep(150), timeoutMs);
   }
 

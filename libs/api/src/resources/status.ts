@@ -84,7 +84,7 @@ const inputVersions = z.object({
   credentials: z.string().optional(),
   /** Kept only after a TargetConflict, which a change in who holds the target may have resolved. */
   obstacle: z.string().optional(),
-  /** The ring of SecretSyncs that this one is part of, starting with itself. */
+  /** The cycle of SecretSyncs that this one is part of, starting with itself. Stored statuses fix the name. */
   ring: z.array(objectKey).optional(),
 });
 

@@ -27,8 +27,8 @@ export interface Surroundings {
   credentialSecrets(backend: Backend): ObjectRef[];
   secretFacts(ref: ObjectRef): SecretFacts | undefined;
   namespaceLabels(name: string): Labels | undefined;
-  /** The ring that the SecretSync is part of, if any. */
-  ring(sync: SecretSync): string[] | undefined;
+  /** The cycle that the SecretSync is part of, if any. */
+  cycle(sync: SecretSync): string[] | undefined;
 }
 
 export function inputVersions(sync: SecretSync, around: Surroundings): InputVersions {
@@ -49,7 +49,7 @@ export function inputVersions(sync: SecretSync, around: Surroundings): InputVers
     credentials: abbreviate(credentials.map((ref) => around.secretFacts(ref)?.resourceVersion)),
     target: targetVersion(sync, target),
     obstacle: abbreviate(target ? [target.allowWrite, target.controller?.uid, target.claims] : []),
-    ring: around.ring(sync),
+    ring: around.cycle(sync),
   };
 }
 
@@ -72,8 +72,10 @@ export function sourceVersions(sync: SecretSync, factsOf: Surroundings['secretFa
 export function targetVersion(sync: SecretSync, target: SecretFacts | undefined): string {
   if (!target) return '';
   const holding = target.holdings?.[fieldManagerOf(sync.metadata.name)];
-  const standing = isMerging(sync) ? consents(target.allowWrite, sync.metadata.name) : target.controller?.uid;
-  return abbreviate([target.uid, standing, holding]);
+  const permission = isMerging(sync)
+    ? consents(target.allowWrite, sync.metadata.name)
+    : target.controller?.uid;
+  return abbreviate([target.uid, permission, holding]);
 }
 
 // Only versions and names go in here, never a value. The digest keeps the status small.

@@ -56,6 +56,20 @@ export function planNextRead(last: LastRead): Plan {
   return { planned, backoffs: isBehind ? backoffs : undefined };
 }
 
+/** For what is owed and needs no read, such as a restart that was refused. */
+export function planRetry(
+  uid: string,
+  before: { tries: number } | undefined,
+  now: number,
+  failure: LastRead['failure'] = { needsPerson: false },
+): { tries: number; at: number } {
+  const tries = (before?.tries ?? 0) + 1;
+  return {
+    tries,
+    at: planNextRead({ uid, began: now, ended: now, backoffs: tries, failure }).planned ?? now,
+  };
+}
+
 /** Shortens a wait by a share that is fixed for each object, which spreads objects that were made together. */
 function jittered(uid: string, ms: number): number {
   const share = createHash('sha256').update(uid).digest().readUInt32BE() / 2 ** 32;

@@ -4,7 +4,7 @@ import { BlockList } from 'node:net';
 import { limitsOf } from '@freshet/api';
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { ANY_ADDRESS, tenantGuard } from '../address-guard.ts';
-import { Throttle } from '../throttle.ts';
+import { BackendLimiter } from '../limiter.ts';
 import { openAws } from './provider.ts';
 import { openSecretsManager } from './secrets-manager.ts';
 import { Session } from './session.ts';
@@ -47,7 +47,7 @@ async function failingServer() {
 async function read(settings, more = {}) {
   const provider = await openAws(
     { service: 'SecretsManager', region: 'eu-west-1', ...settings },
-    { ...context, throttle: new Throttle(limitsOf({})), ...more },
+    { ...context, limiter: new BackendLimiter(limitsOf({})), ...more },
   );
   return provider.read({ key: 'db' });
 }

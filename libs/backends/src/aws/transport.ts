@@ -60,7 +60,7 @@ function guardedHandler(bounds: Bounds): RequestHandler {
       });
       // Most of AWS's services throttle with a 400.
       if (reply.status === 400 && /Throttl|TooManyRequests/.test(reply.body.toString('latin1', 0, 1024)))
-        bounds.throttle.backOff();
+        bounds.limiter.backOff();
       return { response: { statusCode: reply.status, headers: reply.headers, body: reply.body } };
     },
   };

@@ -1,6 +1,6 @@
 import { hasCode, KubeClient } from '@freshet/kube';
 import { SettingError, within } from '@freshet/runtime';
-import { PATIENCE_MS, problem, type Reached, unknown } from './finding.ts';
+import { TIMEOUT_MS, problem, type Reached, unknown } from './finding.ts';
 
 export interface ApiServer {
   kube: KubeClient;
@@ -11,7 +11,7 @@ export async function reachCluster(kubeconfig: () => string): Promise<Reached<Ap
   try {
     const kube = KubeClient.fromKubeconfig(kubeconfig());
     const asking = kube.call<{ gitVersion: string }>('GET', '/version');
-    return { value: { kube, version: (await within(PATIENCE_MS, 'it', asking)).gitVersion } };
+    return { value: { kube, version: (await within(TIMEOUT_MS, 'it', asking)).gitVersion } };
   } catch (error) {
     if (error instanceof SettingError)
       return { failure: unknown(error.message, 'set KUBECONFIG, or choose other checks with --only') };

@@ -4,7 +4,7 @@ import { SettingError, within } from '@freshet/runtime';
 import type { Area } from './areas.ts';
 import { type ApiServer, reachCluster, remedyWithout } from './cluster.ts';
 import { checkCrds } from './crds.ts';
-import { attempt, type Finding, ok, PATIENCE_MS, type Reached, unknown } from './finding.ts';
+import { attempt, type Finding, ok, TIMEOUT_MS, type Reached, unknown } from './finding.ts';
 import { type Broker, checkNats, reachNats, remedyForNats } from './nats.ts';
 import { checkRedis } from './redis.ts';
 import { checkRights, type Reach } from './rights.ts';
@@ -79,7 +79,7 @@ async function reachWorkloads(
 ): Promise<Reached<Workload[]>> {
   if (failure) return { failure };
   try {
-    return { value: await within(PATIENCE_MS, 'the API server', findWorkloads(value.kube, namespace)) };
+    return { value: await within(TIMEOUT_MS, 'the API server', findWorkloads(value.kube, namespace)) };
   } catch (error) {
     const remedy = remedyWithout("list deployments and pods, or give Freshet's namespace with -n");
     return { failure: unknown((error as Error).message, remedy(error)) };
@@ -89,7 +89,7 @@ async function reachWorkloads(
 async function reachServices({ value, failure }: Reached<Broker>): Promise<Reached<Presence[]>> {
   if (failure) return { failure };
   try {
-    return { value: await within(PATIENCE_MS, 'NATS', pingServices(value.bus.connection)) };
+    return { value: await within(TIMEOUT_MS, 'NATS', pingServices(value.bus.connection)) };
   } catch (error) {
     return { failure: unknown((error as Error).message, remedyForNats(error)) };
   }

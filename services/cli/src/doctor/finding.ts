@@ -12,7 +12,7 @@ export const problem = (message: string, remedy: string): Finding => ({ result: 
 export const unknown = (message: string, remedy: string): Finding => ({ result: 'unknown', message, remedy });
 
 /** How long one answer is waited for. */
-export const PATIENCE_MS = 5 * SECOND;
+export const TIMEOUT_MS = 5 * SECOND;
 
 /** A way to a server, or the finding that says why there is none. */
 export type Reached<T> = { value: T; failure?: undefined } | { value?: undefined; failure: Finding };
@@ -26,9 +26,9 @@ export function attempt(
   what: string,
   remedyFor: (error: unknown) => string,
   check: () => Promise<Finding[]>,
-  patienceMs = 2 * PATIENCE_MS,
+  timeoutMs = 2 * TIMEOUT_MS,
 ): Promise<Finding[]> {
-  return within(patienceMs, 'the server', check()).catch((error: Error) => [
+  return within(timeoutMs, 'the server', check()).catch((error: Error) => [
     unknown(`cannot check ${what}: ${error.message}`, remedyFor(error)),
   ]);
 }

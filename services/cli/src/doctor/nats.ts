@@ -15,7 +15,7 @@ import {
   attempt,
   type Finding,
   ok,
-  PATIENCE_MS,
+  TIMEOUT_MS,
   problem,
   type Reached,
   unknown,
@@ -49,7 +49,7 @@ export async function reachNats(read: () => BusValues | undefined): Promise<Reac
       return { failure: unknown(`${busSettings.natsUrl.env} is not set`, remedy) };
     }
     hosts = values.natsUrl.map(({ host }) => host).join(', ');
-    const bus = await within(PATIENCE_MS * values.natsUrl.length, 'it', Bus.connect(values, 'cli'));
+    const bus = await within(TIMEOUT_MS * values.natsUrl.length, 'it', Bus.connect(values, 'cli'));
     return { value: { bus, replicas: values.natsReplicas ?? 1 } };
   } catch (error) {
     const { message } = error as Error;

@@ -9,7 +9,7 @@ import { settingIn, titleOf, type Workload } from './workloads.ts';
 
 const REVIEWS_AT_ONCE = 32;
 /** An install that lists its namespaces takes some thirty reviews for each. */
-const REVIEWS_PATIENCE_MS = 30 * SECOND;
+const REVIEWS_TIMEOUT_MS = 30 * SECOND;
 const LEASE_NAME = 'freshet-watcher';
 
 export type Reach = SettingValues<typeof reachSettings>;
@@ -53,7 +53,7 @@ export async function checkRights(
       nameOf(holder),
       remedyWithout('create subjectaccessreviews'),
       () => review(kube, holder, kinds),
-      REVIEWS_PATIENCE_MS,
+      REVIEWS_TIMEOUT_MS,
     ),
   );
   return unlessAny(

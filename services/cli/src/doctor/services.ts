@@ -18,7 +18,7 @@ const REMEDIES: Partial<Record<string, string>> = {
   kubernetes: 'check its way to the API server, and see the findings about CRDs and rights',
 };
 
-/** Judges the answers to a roll call. `version` is this command's. */
+/** Judges the answers to a ping. `version` is this command's. */
 export function judgePresent(present: Presence[], version: string): Finding[] {
   const kinds = new Set([...CORE_SERVICES, ...present.map(({ kind }) => kind).toSorted()]);
   const findings = [...kinds].flatMap((kind) =>
@@ -61,7 +61,7 @@ function judgeKind(kind: string, replicas: Presence[]): Finding[] {
   ];
 }
 
-/** Finds the replicas that cannot answer a roll call: those that do not start, or do not reach NATS. */
+/** Finds the replicas that cannot answer a ping: those that do not start, or do not reach NATS. */
 export function judgeWorkloads(workloads: Workload[]): Finding[] {
   const missing = CORE_SERVICES.filter((kind) => !workloads.some(({ service }) => service === kind));
   return [

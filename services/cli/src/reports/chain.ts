@@ -50,7 +50,7 @@ export function chainThrough(subject: SecretSync, all: readonly SecretSync[], no
       copies: [hop(sync)],
     })),
   );
-  return origins.length > 0 ? origins : [{ source: 'a ring, with no origin', copies: [hop(subject)] }];
+  return origins.length > 0 ? origins : [{ source: 'a cycle, with no origin', copies: [hop(subject)] }];
 }
 
 function originsOf(sync: SecretSync, isWritten: (secret: ObjectRef) => boolean): string[] {

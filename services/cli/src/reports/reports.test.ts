@@ -53,7 +53,7 @@ test.for([
   expect(cadenceOf(sync('db', object), () => ({ spec: {} })).readsPerDay).toBe(reads);
 });
 
-test('a chain leaves out side branches, and a ring ends', () => {
+test('a chain leaves out side branches, and a cycle ends', () => {
   const copy = (name, source) => sync(name, { spec: { sources: [{ secret: { name: source } }] } });
   const outline = ({ source, name, repeated, copies }) =>
     `${source ?? name}${repeated ? '*' : ''}(${copies.map(outline).join()})`;
@@ -68,7 +68,7 @@ test('a chain leaves out side branches, and a ring ends', () => {
   expect(chainThrough(all[1], all, NOW).map(outline)).toEqual([
     'SecretBackend vault: k(head(middle(end())))',
   ]);
-  expect(chainThrough(all[4], all, NOW).map(outline)).toEqual(['a ring, with no origin(a(b(a*())))']);
+  expect(chainThrough(all[4], all, NOW).map(outline)).toEqual(['a cycle, with no origin(a(b(a*())))']);
 });
 
 test.for([

@@ -1,5 +1,5 @@
 import { type Backend, compareVersions, HOUR, keyOf, limitsOf, type Surroundings } from '@freshet/api';
-import { credentialSecretsOf, providerNameOf, Throttle } from '@freshet/backends';
+import { credentialSecretsOf, providerNameOf, BackendLimiter } from '@freshet/backends';
 import { broadcastPause, type Bus, onPause } from '@freshet/bus';
 import type { BackendHint, BackendLoad } from '@freshet/queue';
 import { type Backpressure, type Logger, Recent } from '@freshet/runtime';
@@ -15,7 +15,7 @@ interface Entry {
   name: string;
   /** The newest resourceVersion among the backend and its credentials. */
   version: string;
-  limiter: Throttle;
+  limiter: BackendLimiter;
 }
 
 export interface LimitersOptions {
@@ -31,7 +31,7 @@ export class Limiters {
   readonly #byKey = new Recent<Entry>(FORGET_AFTER_MS);
   /** When each ends, by name. Another syncer may report one for a backend that this one has yet to load. */
   readonly #pauses = new Recent<number>(FORGET_AFTER_MS);
-  readonly #byName = new Recent<Throttle>(FORGET_AFTER_MS);
+  readonly #byName = new Recent<BackendLimiter>(FORGET_AFTER_MS);
 
   constructor(private readonly options: LimitersOptions) {
     onPause(options.bus, (name, ms) => {
@@ -46,7 +46,7 @@ export class Limiters {
     return known && compareVersions(version, known.version) <= 0 ? known.limiter : UNKNOWN_BACKEND;
   }
 
-  of(backend: Backend, around: Surroundings): Throttle {
+  of(backend: Backend, around: Surroundings): BackendLimiter {
     const { uid, resourceVersion, generation } = backend.metadata;
     const credentials = credentialSecretsOf(backend).flatMap(
       (ref) => around.secretFacts(ref)?.resourceVersion ?? [],
@@ -62,10 +62,10 @@ export class Limiters {
     return this.#byName.set(name, limiter);
   }
 
-  #create({ metadata, spec }: Backend, name: string): Throttle {
+  #create({ metadata, spec }: Backend, name: string): BackendLimiter {
     const { bus, log, metrics, maxConcurrency, backpressure } = this.options;
     const limits = limitsOf(spec);
-    const limiter = new Throttle(
+    const limiter = new BackendLimiter(
       { ...limits, concurrency: Math.min(limits.concurrency, maxConcurrency) },
       {
         backpressure,

@@ -1,5 +1,5 @@
 import type { BlockList } from 'node:net';
-import { type Backend, HOUR, locateCredential, SyncFailure } from '@freshet/api';
+import { type Backend, HOUR, locateCredential } from '@freshet/api';
 import {
   ANY_ADDRESS,
   credentialRefsOf,
@@ -11,9 +11,9 @@ import {
   type Reading,
   serviceAccountOf,
   tenantGuard,
-  type Throttle,
+  type BackendLimiter,
 } from '@freshet/backends';
-import type { Metrics } from '@freshet/engine';
+import { countRead, type Metrics } from '@freshet/engine';
 import type { KubeClient } from '@freshet/kube';
 import { Recent } from '@freshet/runtime';
 import type { Snapshot } from '../secret-sync/snapshot.ts';
@@ -26,7 +26,7 @@ const FORGET_AFTER_MS = HOUR;
 interface Entry {
   /** Of the backend's spec and of its credentials. */
   version: string;
-  throttle: Throttle;
+  limiter: BackendLimiter;
   provider: Promise<Provider>;
 }
 
@@ -47,10 +47,10 @@ export class Providers {
       (ref) => snapshot.secret(ref)?.metadata.resourceVersion,
     );
     const version = [generation, ...credentials].join();
-    const throttle = this.limiters.of(backend, snapshot);
+    const limiter = this.limiters.of(backend, snapshot);
     const cached = this.#byUid.get(uid);
-    if (cached?.version === version && cached.throttle === throttle) return cached.provider;
-    return this.#byUid.set(uid, { version, throttle, provider: this.#open(snapshot, backend, throttle) })
+    if (cached?.version === version && cached.limiter === limiter) return cached.provider;
+    return this.#byUid.set(uid, { version, limiter, provider: this.#open(snapshot, backend, limiter) })
       .provider;
   }
 
@@ -59,21 +59,12 @@ export class Providers {
     for (const backend of snapshot.backends) this.limiters.of(backend, snapshot).checkAvailable();
   }
 
-  async counted(backend: Backend, read: () => Promise<Reading>): Promise<Reading> {
-    const count = (result: string): void =>
-      this.metrics.backendReads.inc({ provider: providerNameOf(backend.spec), result });
-    try {
-      const reading = await read();
-      count('ok');
-      return reading;
-    } catch (error) {
-      if (error instanceof SyncFailure) count(error.reason);
-      throw error;
-    }
+  counted(backend: Backend, read: Promise<Reading>): Promise<Reading> {
+    return countRead(this.metrics, providerNameOf(backend.spec), read);
   }
 
   // The credentials are resolved here and now: a provider that kept the snapshot would keep its values too.
-  #open(snapshot: Snapshot, backend: Backend, throttle: Throttle): Promise<Provider> {
+  #open(snapshot: Snapshot, backend: Backend, limiter: BackendLimiter): Promise<Provider> {
     const credentials = new Map(
       credentialRefsOf(backend).map((ref) => [ref, resolveCredential(snapshot, backend, ref)]),
     );
@@ -81,7 +72,7 @@ export class Providers {
       credentials,
       serviceAccount: this.#serviceAccountOf(backend),
       mayDial: backend.metadata.namespace ? tenantGuard(this.allowedRanges) : ANY_ADDRESS,
-      throttle,
+      limiter,
       mayUseOwnIdentity: !backend.metadata.namespace,
     });
   }

@@ -11,10 +11,16 @@ import {
 } from '@freshet/api';
 import type { Delivery, Wake } from '@freshet/bus';
 import type { Idle, Kind, Report } from '@freshet/engine';
-import { discover, hasCode, type KubeClient, REQUEUE_RULES, type ServedKind } from '@freshet/kube';
+import {
+  clusterVersion,
+  discover,
+  hasCode,
+  type KubeClient,
+  REQUEUE_RULES,
+  type ServedKind,
+} from '@freshet/kube';
 import { type Job, PRIORITY } from '@freshet/queue';
 import { Counter, type Registry } from '@freshet/runtime';
-import { clusterVersion } from '../api-server-check.ts';
 
 interface WakeWork {
   wake: Wake;

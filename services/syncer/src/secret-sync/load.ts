@@ -89,10 +89,10 @@ export class Loader {
 
   async #dependenciesOf(sync: SecretSync, work: SyncWork): Promise<Dependencies> {
     const { seen } = bookkeepingOf(sync.status);
-    // Only in the changed lane does the watcher say whether there is a ring.
-    const ringSuspects = work.lane === 'changed' ? work.ring : seen?.ring;
+    // Only in the changed lane does the watcher say whether there is a cycle.
+    const cycleCandidates = work.lane === 'changed' ? work.ring : seen?.ring;
     const read = async (since: number, trustsWatcher = false): Promise<Dependencies> => {
-      const snapshot = await Snapshot.take(this.#reader({ since, trustsWatcher }), sync, ringSuspects);
+      const snapshot = await Snapshot.take(this.#reader({ since, trustsWatcher }), sync, cycleCandidates);
       return { snapshot, inputs: inputVersions(sync, snapshot) };
     };
 

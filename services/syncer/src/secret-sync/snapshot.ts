@@ -2,7 +2,7 @@ import {
   type Backend,
   type BackendRef,
   backendsOf,
-  findRing,
+  findCycle,
   keyOf,
   type Labels,
   type ObjectRef,
@@ -26,7 +26,7 @@ import {
 } from '@freshet/kube';
 import type { Get } from './shared-reads.ts';
 
-const MAX_RING = 256;
+const MAX_CYCLE_LENGTH = 256;
 
 /** The one way in which a SecretSync's reconcile loads the cluster. */
 export interface ClusterReader {
@@ -42,7 +42,7 @@ export class Snapshot implements Surroundings {
   readonly #backends = new Map<string, Backend | undefined>();
   readonly #secrets = new Map<string, Secret | undefined>();
   #labels: Labels | undefined;
-  #ringSuspects: SecretSync[] = [];
+  #cycleCandidates: SecretSync[] = [];
 
   private constructor(
     readonly sync: SecretSync,
@@ -52,13 +52,13 @@ export class Snapshot implements Surroundings {
   static async take(
     { scope, get, getShared }: ClusterReader,
     sync: SecretSync,
-    ringSuspects: readonly string[] = [],
+    cycleCandidates: readonly string[] = [],
   ): Promise<Snapshot> {
     const snapshot = new Snapshot(sync, scope);
     await Promise.all([
       snapshot.#readTargetThenSources(get),
       snapshot.#readBackends(getShared),
-      snapshot.#readRingSuspects(get, ringSuspects),
+      snapshot.#readCycleCandidates(get, cycleCandidates),
     ]);
     return snapshot;
   }
@@ -93,9 +93,9 @@ export class Snapshot implements Surroundings {
     return this.#labels;
   }
 
-  ring(): string[] | undefined {
-    const writers = [this.sync, ...this.#ringSuspects];
-    return findRing(this.sync, (secret) =>
+  cycle(): string[] | undefined {
+    const writers = [this.sync, ...this.#cycleCandidates];
+    return findCycle(this.sync, (secret) =>
       writers.filter((writer) => keyOf(targetOf(writer)) === keyOf(secret)),
     );
   }
@@ -131,10 +131,10 @@ export class Snapshot implements Surroundings {
     }
   }
 
-  async #readRingSuspects(get: Get, keys: readonly string[]): Promise<void> {
-    const others = keys.slice(0, MAX_RING).filter((key) => key !== keyOf(this.sync.metadata));
+  async #readCycleCandidates(get: Get, keys: readonly string[]): Promise<void> {
+    const others = keys.slice(0, MAX_CYCLE_LENGTH).filter((key) => key !== keyOf(this.sync.metadata));
     const found = await Promise.all(others.map((key) => get(SECRET_SYNCS, refOf(key))));
-    this.#ringSuspects = found.filter((sync) => sync !== undefined);
+    this.#cycleCandidates = found.filter((sync) => sync !== undefined);
   }
 }
 

@@ -5,6 +5,7 @@ import {
   bookkeepingOf,
   formatTime,
   planNextRead,
+  planRetry,
   type SecretSync,
   type SecretSyncStatus,
 } from '@freshet/api';
@@ -118,18 +119,12 @@ function settled(
 ): SecretSyncStatus {
   const { generation, annotations, uid } = sync.metadata;
   const { restart, uncleared } = findings;
-  const retryOf = (before: { tries: number } | undefined): { tries: number; at: number } => {
-    const tries = (before?.tries ?? 0) + 1;
-    const failure = { needsPerson: false };
-    return {
-      tries,
-      at: planNextRead({ uid, began: now, ended: now, backoffs: tries, failure }).planned ?? now,
-    };
-  };
   const owedRestart = restart?.failed.length
-    ? { revision: restart.revision, ...retryOf(book.owedRestart) }
+    ? { revision: restart.revision, ...planRetry(uid, book.owedRestart, now) }
     : undefined;
-  const owedClearing = uncleared?.length ? { targets: uncleared, ...retryOf(book.owedClearing) } : undefined;
+  const owedClearing = uncleared?.length
+    ? { targets: uncleared, ...planRetry(uid, book.owedClearing, now) }
+    : undefined;
   const internal: Bookkeeping = {
     ...book,
     owedRestart: restart || !sync.spec.restart?.length ? owedRestart : book.owedRestart,

@@ -3,15 +3,15 @@ import { ANNOTATIONS, type Deadlines, intervalOf, SyncFailure } from '@freshet/a
 import type { Lock } from '@freshet/bus';
 import type { KubeClient } from '@freshet/kube';
 import type { Providers } from '../backends/providers.ts';
-import { expiriesOf } from '../expiry/of-sources.ts';
-import type { Outcome } from './outcome.ts';
-import type { Snapshot } from './snapshot.ts';
+import { expiriesOf } from '../sources/expiries.ts';
 import { type Contribution, readSecretSources, readSources } from '../sources/read.ts';
 import { checkOwnership, ownedData, stampName } from '../target/ownership.ts';
 import { render } from '../target/render.ts';
 import { sealOf } from '../target/seal.ts';
 import { shaperFor } from '../target/templates.ts';
 import { writeTarget } from '../target/write.ts';
+import type { Outcome } from './outcome.ts';
+import type { Snapshot } from './snapshot.ts';
 
 export interface SyncTools {
   kube: KubeClient;
@@ -31,7 +31,7 @@ export async function runSync(
 ): Promise<Outcome | 'overtaken'> {
   const { sync, target } = snapshot;
   try {
-    checkNoRing(snapshot.ring());
+    checkNoCycle(snapshot.cycle());
     checkOwnership(sync, target);
     const shape = await shaperFor(sync);
     const sources = await readSources(snapshot, providers);
@@ -66,12 +66,12 @@ export async function runSync(
   }
 }
 
-function checkNoRing(ring: readonly string[] | undefined): void {
-  if (!ring) return;
-  const path = [...ring, ring[0]].join(' <- ');
+function checkNoCycle(cycle: readonly string[] | undefined): void {
+  if (!cycle) return;
+  const path = [...cycle, cycle[0]].join(' <- ');
   throw new SyncFailure(
     'Cycle',
-    `This Secret feeds itself; change a source or a target to break the ring ${path}`,
+    `This Secret feeds itself; change a source or a target to break the cycle ${path}`,
   );
 }
 

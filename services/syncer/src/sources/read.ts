@@ -11,9 +11,9 @@ import {
   SyncFailure,
 } from '@freshet/api';
 import { Allowance, type Reading } from '@freshet/backends';
+import { statedExpiry } from '@freshet/expiry';
 import { mapInOrder } from '@freshet/runtime';
 import type { Providers } from '../backends/providers.ts';
-import { statedExpiry } from '../expiry/stated.ts';
 import type { Snapshot } from '../secret-sync/snapshot.ts';
 import { type Data, type Extractor, extractorFor } from './extract.ts';
 import { planKeyRead, planPrefixRead } from './plan.ts';
@@ -126,7 +126,7 @@ async function prepare(
       label,
       identity,
       extract,
-      read: (allowance) => providers.counted(backend, () => read(allowance)),
+      read: (allowance) => providers.counted(backend, read(allowance)),
     };
   } catch (error) {
     throw labelled(label, error);

@@ -1,5 +1,5 @@
 import { ANNOTATIONS, earliest, isMerging, type SecretSync, SyncFailure } from '@freshet/api';
-import { statedExpiry } from '../expiry/stated.ts';
+import { statedExpiry } from '@freshet/expiry';
 import type { Data } from '../sources/extract.ts';
 import type { Contribution } from '../sources/read.ts';
 import { stampName } from './ownership.ts';

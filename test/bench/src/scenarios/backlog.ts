@@ -2,7 +2,7 @@ import { fromVault } from '@freshet/harness/tenant';
 import { until } from '@freshet/sandbox';
 import { createObjects, fillVault } from '../population.ts';
 import { timeFirstSyncs } from '../secret-watch.ts';
-import { PATIENCE_MS, Stage } from '../stage.ts';
+import { TIMEOUT_MS, Stage } from '../stage.ts';
 import { median } from '../statistics.ts';
 
 const DUE = 5000;
@@ -36,7 +36,7 @@ export async function* measure(runs) {
   await until(
     'all are synced',
     async () => (await world.metric('freshet_secretsyncs', 'Pending')) === 0,
-    PATIENCE_MS,
+    TIMEOUT_MS,
   );
 
   const due = async () => {
@@ -47,7 +47,7 @@ export async function* measure(runs) {
     return num_pending + num_ack_pending;
   };
   for (const baseline of idle) {
-    await until(`${DUE} polls are due`, async () => (await due()) >= DUE, PATIENCE_MS);
+    await until(`${DUE} polls are due`, async () => (await due()) >= DUE, TIMEOUT_MS);
     const freshet = median(await timeFirstSyncs(t, SAMPLES, spec));
     if ((await due()) < DUE) throw new Error('the backlog ran out too soon');
     yield { firstSync: { freshet, baseline } };

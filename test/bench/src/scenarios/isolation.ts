@@ -1,7 +1,7 @@
 import { until } from '@freshet/sandbox';
 import { createObjects, fillVault } from '../population.ts';
 import { timeFirstSyncs } from '../secret-watch.ts';
-import { inParallel, numbered, onStage, PATIENCE_MS } from '../stage.ts';
+import { inParallel, numbered, onStage, TIMEOUT_MS } from '../stage.ts';
 import { median } from '../statistics.ts';
 
 const SAMPLES = 10;
@@ -34,7 +34,7 @@ async function behindAnotherTenant(stage, t) {
   await world.stopServices('SIGTERM', ['syncer']);
   await createObjects(await stage.tenant(), await fillVault(stage, 3000));
   await stage.start(['syncer']);
-  await until('the syncer is at work', () => world.metric('freshet_syncs_total'), PATIENCE_MS);
+  await until('the syncer is at work', () => world.metric('freshet_syncs_total'), TIMEOUT_MS);
   const times = await timeFirstSyncs(t, SAMPLES);
   if ((await world.metric('freshet_secretsyncs', 'Pending')) < 1000)
     throw new Error('the backlog ran out too soon');

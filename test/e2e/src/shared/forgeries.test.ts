@@ -36,7 +36,7 @@ describe.concurrent('a forged status', () => {
       'no-plan': { nextSync: undefined, internal: { planned: undefined } },
       'far-attempt': { internal: { attempt: FAR } },
       'no-time': { nextSync: '2027-01-01T00:00:00+99:99' },
-      'no-ring': { internal: { seen: { backends: '', secrets: '', target: '', ring: ['%/a/b'] } } },
+      'no-cycle': { internal: { seen: { backends: '', secrets: '', target: '', ring: ['%/a/b'] } } },
       huge: { internal: { written: { name: 'x'.repeat(500_000), revision: 'r' }, backoffs: 1e300 } },
     };
     await Promise.all(
@@ -146,7 +146,7 @@ describe.concurrent('a forged message', () => {
     expect(world.running()).toHaveLength(5);
   });
 
-  test('does not put a request off, or make up a ring', async ({ t, other, world }) => {
+  test('does not put a request off, or make up a cycle', async ({ t, other, world }) => {
     t.driver.set('k', { data: { a: '1' } });
     await other.synced('private-name', { sources: [{ secret: { name: 'nothing' }, optional: true }] });
     await t.synced('db', fromDriver('k', NEVER));

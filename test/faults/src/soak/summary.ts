@@ -5,7 +5,7 @@ import type { Trend } from './growth.ts';
 
 const figure = (value) => String(Math.round(value * 10) / 10);
 
-function tally(words) {
+function countsOf(words) {
   const count = (word) => words.filter((other) => other === word).length;
   return [...new Set(words)]
     .toSorted((a, b) => a.localeCompare(b))
@@ -29,10 +29,10 @@ export function summarize(history: History, recoveriesMs: number[], trends: Tren
   const owed = obligationsIn(history).filter(({ rule }) => rule === 'unserved');
   const row = (name, cells) => name.padEnd(40) + cells.map((cell) => cell.padStart(10)).join('');
   return [
-    `Faults: ${faults.length} (${tally(faults.map(({ kind }) => kind))})`,
+    `Faults: ${faults.length} (${countsOf(faults.map(({ kind }) => kind))})`,
     `Requests: ${requests.length} sent, ${acknowledged.length} acknowledged, ${acknowledged.filter(({ at }) => at).length} of them timed`,
     `  ${delays('unserved').length} served, ${acknowledged.length - owed.length} excused by an emptied NATS`,
-    `Reads: ${reads.length} (${tally(reasons)})`,
+    `Reads: ${reads.length} (${countsOf(reasons)})`,
     `Versions of Secrets: ${writes.length}`,
     `Alarms raised as expected: ${probes.filter(({ rule, failure }) => rule === 'health' && !failure).length}`,
     `Request to Secret, outages included: ${spread(delays('unserved'))}`,

@@ -15,13 +15,12 @@ const MAX_SILENT_PAUSE_MS = 10 * SECOND;
 /** A request that would wait no longer than this for the rate limit may as well begin. */
 const NEGLIGIBLE_WAIT_MS = 100;
 
-/** The terms on which one request is made. */
-export interface Terms {
+export interface RequestBounds {
   deadlineMs: number;
   backpressure: Backpressure;
 }
 
-export interface ThrottleOptions {
+export interface LimiterOptions {
   backpressure?: Backpressure;
   /** Hears of each pause that the backend asks for. */
   onPause?: (ms: number) => void;
@@ -30,7 +29,7 @@ export interface ThrottleOptions {
 }
 
 /** Holds every request to one backend to its limits, and to the pauses that it asks for. */
-export class Throttle {
+export class BackendLimiter {
   readonly #slots: Semaphore;
   readonly #rate: RateLimiter;
   readonly #pending = new Set<object>();
@@ -38,7 +37,7 @@ export class Throttle {
 
   constructor(
     private readonly limits: Limits,
-    private readonly options: ThrottleOptions = {},
+    private readonly options: LimiterOptions = {},
   ) {
     this.#slots = new Semaphore(limits.concurrency);
     this.#rate = new RateLimiter(SECOND / limits.requestsPerSecond);
@@ -58,7 +57,7 @@ export class Throttle {
     return isBusy ? 0 : Math.min(concurrency, this.pending + requestsPerSecond);
   }
 
-  async send(request: (terms: Terms) => Promise<HttpReply>): Promise<HttpReply> {
+  async send(request: (bounds: RequestBounds) => Promise<HttpReply>): Promise<HttpReply> {
     const ticket = {};
     this.#pending.add(ticket);
     const releaseSlot = await this.#slots.acquire();

@@ -1,6 +1,8 @@
 import { type KubeObject, SECOND } from '@freshet/api';
-import { hasCode, type KubeClient, pathOf, remedyFor, SECRET_SYNCS } from '@freshet/kube';
 import { type Service, sleep } from '@freshet/runtime';
+import type { KubeClient } from './client.ts';
+import { hasCode, remedyFor } from './errors.ts';
+import { pathOf, SECRET_SYNCS } from './resources.ts';
 
 /** The newest resourceVersion. Any namespace tells it, so one that was deleted with its Roles is passed over. */
 export async function clusterVersion(kube: KubeClient, deadlineMs?: number): Promise<string> {

@@ -1,6 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
 import { earliest, LATEST_TIME } from '@freshet/api';
-import type { Data } from '../sources/extract.ts';
 import { leafExpiry, privateKeysIn } from './certificates.ts';
 import { tokenExpiry } from './tokens.ts';
 
@@ -10,7 +9,7 @@ const MAX_KUBECONFIG_PUNCTUATION = 4000;
 const MAX_KUBECONFIGS = 16;
 
 /** The earliest expiry that the values themselves show. It never fails, and never dials anything. */
-export async function detectExpiry(data: Data): Promise<number | undefined> {
+export async function detectExpiry(data: ReadonlyMap<string, Buffer>): Promise<number | undefined> {
   const texts = [...data].map(([name, bytes]) => ({ name, text: bytes.toString() }));
   const privateKeys = privateKeysIn(texts.map(({ text }) => text));
   const kubeconfigs = texts.filter(({ text }) => mayBeKubeconfig(text));

@@ -1,6 +1,6 @@
 import { earliest, type SecretSync } from '@freshet/api';
-import type { Contribution } from '../sources/read.ts';
-import { detectExpiry } from './detect.ts';
+import { detectExpiry } from '@freshet/expiry';
+import type { Contribution } from './read.ts';
 
 /**
  * Each source's expiry, in order: what is stated, or else what its values show. A value that does not reach the

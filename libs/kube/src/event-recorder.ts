@@ -1,18 +1,25 @@
 import { randomBytes } from 'node:crypto';
-import { API_VERSION, formatTime, keyOf, MINUTE, SECOND } from '@freshet/api';
-import type { KubernetesEvent } from '@freshet/engine';
-import { EVENTS, type KubeClient } from '@freshet/kube';
+import { API_VERSION, formatTime, keyOf, MINUTE, type ObjectMeta, SECOND } from '@freshet/api';
 import { type Logger, Recent } from '@freshet/runtime';
+import type { KubeClient } from './client.ts';
+import { EVENTS } from './resources.ts';
 
 /** For each namespace and type of Event: this many at once, then one a second. */
 const BURST = 50;
 const SPACING_MS = SECOND;
 
+export interface KubernetesEvent {
+  object: ObjectMeta;
+  type: 'Normal' | 'Warning';
+  reason: string;
+  message: string;
+}
+
 /**
  * Kubernetes Events are a courtesy by their own contract, so nothing waits for one, and a flood is thinned out.
  * Each is a write to etcd that costs as much as the Secret's, and the status and the NATS event say the same.
  */
-export class KubernetesEvents {
+export class EventRecorder {
   readonly #paidUntil = new Recent<number>(MINUTE);
 
   constructor(

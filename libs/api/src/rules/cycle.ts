@@ -2,10 +2,10 @@ import { keyOf, type ObjectRef } from '../resources/objects.ts';
 import { type SecretSync, sourceSecretsOf } from '../resources/secret-sync.ts';
 
 /**
- * The shortest ring by which a SecretSync feeds itself, as keys: it reads what the second writes, and so
- * on, and the last reads what it writes. Judged on specs, so no Secret of the ring has to exist yet.
+ * The shortest cycle by which a SecretSync feeds itself, as keys: it reads what the second writes, and so
+ * on, and the last reads what it writes. Judged on specs, so no Secret of the cycle has to exist yet.
  */
-export function findRing(
+export function findCycle(
   start: SecretSync,
   writersOf: (secret: ObjectRef) => readonly SecretSync[],
 ): string[] | undefined {
@@ -24,7 +24,7 @@ export function findRing(
   return undefined;
 }
 
-// The watcher and the syncer must name the same ring where there are several.
+// The watcher and the syncer must name the same cycle where there are several.
 function inStableOrder(writers: readonly SecretSync[]): SecretSync[] {
   return writers.toSorted((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1));
 }
