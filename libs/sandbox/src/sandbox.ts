@@ -126,11 +126,11 @@ export class Sandbox {
     ];
   }
 
-  /** Resolves when it is ready. */
+  /** Resolves when it passes the probe. */
   async startService(
     kind: ServiceName,
     env: Record<string, string> = {},
-    { executable = this.executable } = {},
+    { executable = this.executable, probe = 'readyz' } = {},
   ): Promise<FreshetService> {
     const number = (this.#started.get(kind) ?? 0) + 1;
     this.#started.set(kind, number);
@@ -141,7 +141,7 @@ export class Sandbox {
       file: process.execPath,
       args: [executable, kind],
       env: { ...this.env, FRESHET_HTTP_ADDR: address, ...env },
-      isUp: async () => (await fetch(`${url}/readyz`)).ok,
+      isUp: async () => (await fetch(`${url}/${probe}`)).ok,
     });
     return { kind, url, program };
   }

@@ -80,7 +80,7 @@ export class Catalog {
   }
 
   /** Those that are in a cycle with this one now, or say in their status that they are. */
-  ringNeighboursOf(key: string): SecretSync[] {
+  cycleNeighboursOf(key: string): SecretSync[] {
     const sync = this.get(key);
     const members = (sync && this.cycle(sync)) ?? [];
     return [...members.flatMap((member) => this.get(member) ?? []), ...this.#byCycleMember.find(key)];

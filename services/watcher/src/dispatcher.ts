@@ -56,7 +56,7 @@ export class Dispatcher {
       now?.metadata.uid !== before?.metadata.uid ||
       now?.metadata.generation !== before?.metadata.generation
     ) {
-      for (const neighbour of this.caches.catalog.ringNeighboursOf(key)) this.#review(neighbour);
+      for (const neighbour of this.caches.catalog.cycleNeighboursOf(key)) this.#review(neighbour);
     }
     if (now) this.#review(now, { statusIsNew: true });
   }

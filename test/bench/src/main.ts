@@ -5,11 +5,21 @@ import * as backlog from './scenarios/backlog.ts';
 import * as calls from './scenarios/calls.ts';
 import * as firstSync from './scenarios/first-sync.ts';
 import * as isolation from './scenarios/isolation.ts';
+import * as largeValues from './scenarios/large-values.ts';
 import * as latency from './scenarios/latency.ts';
 import * as replicas from './scenarios/replicas.ts';
 import * as scale from './scenarios/scale.ts';
 
-const SCENARIOS = { 'first-sync': firstSync, latency, backlog, isolation, replicas, calls, scale };
+const SCENARIOS = {
+  'first-sync': firstSync,
+  latency,
+  backlog,
+  isolation,
+  replicas,
+  calls,
+  'large-values': largeValues,
+  scale,
+};
 const USAGE = `usage: npm run bench -- [--runs N] [${Object.keys(SCENARIOS).join('|')}]...`;
 
 function choices() {

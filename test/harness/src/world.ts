@@ -102,14 +102,10 @@ export class World {
     return (this.#aws ??= startAws(this.sandbox.group));
   }
 
-  async startServices(kinds = CORE, env = {}, { executable } = {}) {
+  async startServices(kinds = CORE, env = {}, options = {}) {
     const started = await Promise.all(
       kinds.map((kind) =>
-        (this.release ?? this.sandbox).startService(
-          kind,
-          { FRESHET_LOG_LEVEL: 'trace', ...env },
-          { executable },
-        ),
+        (this.release ?? this.sandbox).startService(kind, { FRESHET_LOG_LEVEL: 'trace', ...env }, options),
       ),
     );
     this.services.push(...started);

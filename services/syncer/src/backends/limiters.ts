@@ -7,8 +7,6 @@ import { type BackendMetrics, classOf } from './metrics.ts';
 
 /** Longer than any pause. */
 const FORGET_AFTER_MS = 2 * HOUR;
-/** The first job to load a backend tells us its limits. */
-const UNKNOWN_BACKEND: BackendLoad = { capacity: 1, pending: 0 };
 
 interface Entry {
   /** It changes with the backend's spec and credentials, and is the same in every syncer. */
@@ -40,10 +38,14 @@ export class Limiters {
     });
   }
 
-  /** Work for a newer version of a backend does not wait for the server that the older one named. */
+  /**
+   * One job at a time may load a version that is new to us, and so tell us its limits. It does not wait for the
+   * requests that are open to the server which the older version named.
+   */
   loadOf({ key, version }: BackendHint): BackendLoad {
     const known = this.#byKey.get(key);
-    return known && compareVersions(version, known.version) <= 0 ? known.limiter : UNKNOWN_BACKEND;
+    if (known && compareVersions(version, known.version) <= 0) return known.limiter;
+    return { capacity: 1 + (known?.limiter.pending ?? 0), pending: 0 };
   }
 
   of(backend: Backend, around: Surroundings): BackendLimiter {

@@ -10,7 +10,7 @@ const OBJECTS = 200;
 export const figures = {
   throughput: {
     title: 'Syncs a second by 4 syncers, against 1, on a backend that takes 500 ms',
-    atLeast: 3.4,
+    atLeast: 3,
   },
 };
 

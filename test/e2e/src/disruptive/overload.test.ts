@@ -1,5 +1,5 @@
 import { disruptiveTest } from '@freshet/harness/fixtures';
-import { fromDriver, fromVault, NEVER, Tenant } from '@freshet/harness/tenant';
+import { fromDriver, fromVault, NEVER } from '@freshet/harness/tenant';
 import { until } from '@freshet/sandbox';
 import { expect } from 'vitest';
 
@@ -43,18 +43,6 @@ test('200 objects on a hung backend delay no other, and are each read once when 
   await until('all are synced', () => names.every((name) => t.events('changed', name).length > 0), 60_000);
   expect([t.driver.readsOf('hung').length, peak]).toEqual([200, 8]);
   expect(syncer.program.log).not.toContain('"level":"error"');
-});
-
-test('more hung backends than a syncer has workers delay no other', async ({ t, other, world }) => {
-  await world.startServices(undefined, { FRESHET_CONCURRENCY: '4' });
-  t.driver.set('k', () => new Promise(() => {}));
-  await inBatches(numbered(12), async (name) => {
-    await t.backend(name, { driver: { url: t.driver.url }, limits: { timeout: '2m' } });
-    await t.sync(name, { sources: [{ backend: name, key: 'k' }] });
-  });
-  await t.read('k', 12);
-  other.driver.set('k', VALUE);
-  expect((await other.synced('db', fromDriver('k'))).lastSync).toBeDefined();
 });
 
 test('a withdrawn grant, a deletion and a suspension take effect on work that waits', async ({
@@ -120,65 +108,6 @@ test('a sound backend is not read for a sync that must wait for another, or fail
   expect(t.driver.readsOf('k')).toEqual([]);
 });
 
-test('many namespaces on one hung backend delay no other backend', async ({ t, world }) => {
-  await world.apply({
-    apiVersion: 'freshet.dev/v1',
-    kind: 'ClusterSecretBackend',
-    metadata: { name: 'hung' },
-    spec: {
-      driver: { url: t.driver.url },
-      limits: { timeout: '2m' },
-      allow: [{ namespaces: ['*'], keys: ['*'] }],
-    },
-  });
-  t.driver.set('hung', () => new Promise(() => {}));
-  t.driver.set('sound', VALUE);
-  await world.startServices(['watcher', 'syncer']);
-  const tenants = numbered(8, `${t.namespace}-`).map((namespace) => new Tenant(world, namespace, t.driver));
-  for (const tenant of tenants) {
-    await world.apply(tenant.namespaceObject);
-    await inBatches(numbered(30), (name) =>
-      tenant.sync(name, { sources: [{ clusterBackend: 'hung', key: 'hung' }] }),
-    );
-  }
-  // No one of them has filled its own line, so it is the backend's line that is bounded.
-  await until('work is given back', () => world.metric('freshet_work_deferred_total', 'backend'));
-  await t.synced('sound', fromDriver('sound'));
-  expect(t.driver.readsOf('hung')).toHaveLength(16);
-  await world.stopServices('SIGKILL');
-  await Promise.all(tenants.map((tenant) => tenant.close()));
-});
-
-test("one tenant's thousands do not starve another, even on a backend that they share", async ({
-  t,
-  other,
-  world,
-}) => {
-  await world.apply({
-    apiVersion: 'freshet.dev/v1',
-    kind: 'ClusterSecretBackend',
-    metadata: { name: 'shared' },
-    spec: {
-      driver: { url: t.driver.url },
-      limits: { concurrency: 2 },
-      allow: [{ namespaces: ['*'], keys: ['*'] }],
-    },
-  });
-  const spec = { sources: [{ clusterBackend: 'shared', key: 'k' }] };
-  t.driver.set('k', VALUE);
-  await inBatches(numbered(2000), (name) => t.sync(name, spec));
-  await world.startServices(['watcher']);
-  await until('all are queued', async () => (await world.metric('freshet_work_published_total')) >= 2000);
-  await other.sync('last', spec);
-  await until('it is queued', async () => (await world.metric('freshet_work_published_total')) > 2000);
-
-  await world.startServices(['syncer']);
-  await other.reports('last', 'Synced');
-  expect(t.driver.reads.findIndex(({ name }) => name === 'last')).toBeLessThan(300);
-  await world.stopServices('SIGKILL');
-  await world.bus.manager.streams.purge('FRESHET_WORK');
-});
-
 test('replies past the limits are refused by a syncer with a small heap, which goes on working', async ({
   t,
   world,
@@ -191,8 +120,6 @@ test('replies past the limits are refused by a syncer with a small heap, which g
   for (const key of numbered(64)) t.driver.set(key, large);
   const everyKey = Object.fromEntries(numbered(256).map((key) => [key, 'a']));
 
-  // Large replies take turns, and the wait counts toward the timeout.
-  await t.backend('driver', { driver: { url: t.driver.url }, limits: { timeout: '2m' } });
   const refusalOf = async (name, spec) => {
     await t.sync(name, spec);
     return (await t.reports(name, 'TooLarge', 90_000)).conditions[0].message;

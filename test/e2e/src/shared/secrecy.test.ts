@@ -1,13 +1,10 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { once } from 'node:events';
-import { createServer } from 'node:https';
-import { json } from 'node:stream/consumers';
 import { inspect } from 'node:util';
 import { readyOf } from '@freshet/api';
 import { until } from '@freshet/sandbox';
 import { expect } from 'vitest';
+import { startAdmissionWebhook } from '@freshet/harness/admission';
 import { BACKENDS, install } from '@freshet/harness/backends';
-import { serverCertificate } from '@freshet/harness/credentials';
 import { sharedTest as test } from '@freshet/harness/fixtures';
 import { startFront } from '@freshet/harness/front';
 import { plantedValue, tracesOf, watchForLeaks } from '@freshet/harness/leaks';
@@ -123,42 +120,16 @@ async function shaping(t) {
 }
 
 async function admission(t, onTestFinished) {
-  const tls = serverCertificate(t.world);
-  const refuse = async (request, response) => {
-    const { apiVersion, kind, request: review } = await json(request);
-    const code = Number(review.name.split('-')[1]);
-    const status = { code, message: value, reason: value, details: { causes: [{ field: value }] } };
-    response.end(JSON.stringify({ apiVersion, kind, response: { uid: review.uid, allowed: !code, status } }));
-  };
-  const server = createServer(tls, (request, response) => void refuse(request, response));
-  await once(server.listen(0, '127.0.0.1'), 'listening');
   await t.secret('source', { a: value });
-  const webhook = await t.world.apply({
-    apiVersion: 'admissionregistration.k8s.io/v1',
-    kind: 'ValidatingWebhookConfiguration',
-    metadata: { name: t.namespace },
-    webhooks: [
-      {
-        name: 'quoting.example.org',
-        clientConfig: { url: `https://127.0.0.1:${server.address().port}`, caBundle: base64(tls.cert) },
-        namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': t.namespace } },
-        rules: [{ apiGroups: [''], apiVersions: ['v1'], operations: ['CREATE'], resources: ['secrets'] }],
-        sideEffects: 'None',
-        admissionReviewVersions: ['v1'],
-      },
-    ],
-  });
-  onTestFinished(async () => {
-    await t.world.remove(webhook);
-    server.closeAllConnections();
-    server.close();
-  });
-  const refusal = await until('the webhook is in effect', () =>
-    t.secret(`probe-403-${randomUUID()}`, {}).then(
-      () => undefined,
-      (error) => error,
-    ),
-  );
+  const refuse = ({ name }) => {
+    const code = Number(name.split('-')[1]);
+    return code
+      ? { code, message: value, reason: value, details: { causes: [{ field: value }] } }
+      : undefined;
+  };
+  onTestFinished(await startAdmissionWebhook([t], refuse));
+  const refusal = await t.secret('probe-403', {}).catch((error) => error);
+  expect(refusal.code).toBe(403);
   expect(tracesOf(value, refusal.message)).toEqual([]);
   for (const code of [400, 403, 422]) await t.fails(`refused-${code}`, fromSecret('source'), 'Forbidden');
 }
