@@ -20,6 +20,8 @@ export interface Delivery {
   isAmended?: boolean;
   /** 1 the first time. */
   count: number;
+  /** How many messages behind it have never been delivered. */
+  unread: number;
 }
 
 /** What is to become of a message once it was handled. */
@@ -30,7 +32,7 @@ export function deliveryOf(message: Msg): Delivery {
   const { subject, data, reply = '' } = message;
   const headers = headersOf(message);
   const tokens = reply.split('.');
-  const [count, seq, , nanoseconds] = tokens.slice(tokens.length === 9 ? 4 : 6);
+  const [count, seq, , nanoseconds, unread] = tokens.slice(tokens.length === 9 ? 4 : 6);
   const time = Number(nanoseconds?.slice(0, -6));
   return {
     subject,
@@ -39,6 +41,7 @@ export function deliveryOf(message: Msg): Delivery {
     time,
     id: messageId(time, Number(seq)),
     count: Number(count),
+    unread: Number(unread),
     publishedAs: headers?.get('Nats-Msg-Id'),
     isAmended: headers?.has(AMENDED_HEADER),
   };

@@ -7,7 +7,9 @@ import type { Delivery } from './delivery.ts';
 /** Only their bytes are kept while they wait, which for the largest requests makes 16 MiB. */
 const MAX_WAITING = 1024;
 /** Beyond those, so that the consumer goes on reading past a backlog. */
-const READ_AHEAD = 256;
+const READ_AHEAD = 2048;
+/** About how fast messages can be read and given back. */
+const READS_PER_MS = 10;
 /** About what one process can handle, so that a large batch from one namespace is not slowed down. */
 const OVERFLOW_PER_SECOND = 4000;
 
@@ -36,7 +38,15 @@ export class FairConsumer {
       limit: workers + MAX_WAITING + READ_AHEAD,
       handle(delivery) {
         const namespace = options.namespaceOf(delivery) ?? '';
-        const job = { id: delivery.id, namespace, priority: PRIORITY.normal, since: delivery.time };
+        // The broker sends what was given back first, which would slow the way to another tenant's unread message.
+        const minOverflowDelayMs = delivery.unread / READS_PER_MS;
+        const job = {
+          id: delivery.id,
+          namespace,
+          priority: PRIORITY.normal,
+          since: delivery.time,
+          minOverflowDelayMs,
+        };
         return workQueue.run(job, () => options.handle(delivery));
       },
     });

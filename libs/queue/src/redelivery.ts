@@ -31,10 +31,13 @@ export class Redelivery {
   }
 
   /** The jobs for which a flow has no room come back at a steady rate, however many there are. */
-  afterOverflow(flow: string): Disposition {
+  afterOverflow(flow: string, minDelayMs = 0): Disposition {
     const now = this.clock.monotonic();
     const spaced = (this.#lastOverflowAt.get(flow) ?? 0) + 1000 / this.overflowPerSecond;
-    const time = this.#lastOverflowAt.set(flow, Math.max(now + MIN_OVERFLOW_DELAY_MS, spaced));
+    const time = this.#lastOverflowAt.set(
+      flow,
+      Math.max(now + Math.max(MIN_OVERFLOW_DELAY_MS, minDelayMs), spaced),
+    );
     return { againInMs: Math.ceil(time / OVERFLOW_STEP_MS) * OVERFLOW_STEP_MS - now };
   }
 }

@@ -80,7 +80,10 @@ export class WorkQueue {
       if (flow.length === 1) return this.#dispatch();
       // The newest makes room, so that a job which was given back gets in when it has become the oldest.
       if (!isWithinShare(flow.length - 1, this.#waiting.size - 1, this.options.maxWaiting ?? 1024))
-        this.#defer(flow.at(-1) ?? waiting, this.#redelivery.afterOverflow(waiting.flow));
+        this.#defer(
+          flow.at(-1) ?? waiting,
+          this.#redelivery.afterOverflow(waiting.flow, job.minOverflowDelayMs),
+        );
     });
   }
 
