@@ -42,6 +42,11 @@ export async function announcedObjects(bus: Bus): Promise<ObjectRef[]> {
   return Object.keys(state.subjects ?? {}).flatMap((subject) => objectIn(subject, SCHEDULE_SUBJECT) ?? []);
 }
 
+/** False for a stream that was lost, until a watcher fills it again. */
+export async function hasHadAnnouncements(bus: Bus): Promise<boolean> {
+  return (await bus.manager.streams.info(STREAMS.schedule.name)).state.last_seq > 0;
+}
+
 export async function lastAnnouncement(bus: Bus, object: ObjectRef): Promise<Announcement | undefined> {
   const stored = await storedMessage(bus, STREAMS.schedule.name, { last_by_subj: subjectOf(object) });
   return stored && decodeAnnouncement(stored);

@@ -6,6 +6,7 @@ import {
   type Delivery,
   type Disposition,
   forgetAnnouncement,
+  hasHadAnnouncements,
   lastAnnouncement,
   publishWork,
   type Work,
@@ -14,6 +15,7 @@ import type { SyncTimer, TimerStore } from './timer.ts';
 
 /** What NextSyncs needs of the broker. */
 export interface ScheduleStreams {
+  hasHadAnnouncements(): Promise<boolean>;
   lastAnnouncement(object: ObjectRef): Promise<Announcement | undefined>;
   forgetAnnouncement(delivery: Delivery): Promise<void>;
   publishWork(work: Work): Promise<unknown>;
@@ -21,6 +23,7 @@ export interface ScheduleStreams {
 
 export function scheduleStreamsOn(bus: Bus): ScheduleStreams {
   return {
+    hasHadAnnouncements: () => hasHadAnnouncements(bus),
     lastAnnouncement: (object) => lastAnnouncement(bus, object),
     forgetAnnouncement: (delivery) => forgetAnnouncement(bus, delivery),
     publishWork: (work) => publishWork(bus, work),
@@ -54,6 +57,8 @@ export class NextSyncs {
    * keeps one announcement for each object, so a scheduler that is down or behind misses some, and their `replaces`.
    */
   async removeStaleTimers(): Promise<number> {
+    // The timers are then all that is left of the schedule.
+    if (!(await this.streams.hasHadAnnouncements())) return 0;
     let removed = 0;
     for await (const page of this.timers.syncTimers()) {
       const results = await Promise.all(page.map((timer) => this.#removeIfStale(timer)));

@@ -260,6 +260,7 @@ describe('next syncs', () => {
   function setUp() {
     const state = { timers: new MemoryTimers(), last: undefined, work: [] };
     const streams = {
+      hasHadAnnouncements: async () => true,
       lastAnnouncement: async () => state.last,
       forgetAnnouncement: async () => void (state.last = undefined),
       publishWork: async (work) => state.work.push(work),
