@@ -9,4 +9,5 @@ export * from './reachability.ts';
 export * from './resources.ts';
 export * from './scope.ts';
 export * from './scoped-informer.ts';
+export * from './shared-reads.ts';
 export { list } from './watch.ts';

@@ -1,10 +1,10 @@
 import { type KubeObject, SECOND } from '@freshet/api';
 import { type Service, sleep } from '@freshet/runtime';
 import type { KubeClient } from './client.ts';
-import { hasCode, remedyFor } from './errors.ts';
+import { hasCode, KubeError, remedyFor } from './errors.ts';
 import { pathOf, SECRET_SYNCS } from './resources.ts';
 
-/** The newest resourceVersion. Any namespace tells it, so one that was deleted with its Roles is passed over. */
+/** The newest resourceVersion. Any namespace tells it, so one that is refused is passed over. */
 export async function clusterVersion(kube: KubeClient, deadlineMs?: number): Promise<string> {
   let refusal: unknown;
   for (const namespace of kube.scope.partsOf(SECRET_SYNCS)) {
@@ -13,7 +13,7 @@ export async function clusterVersion(kube: KubeClient, deadlineMs?: number): Pro
       const { metadata } = await kube.call<KubeObject>('GET', path, { query: { limit: '1' }, deadlineMs });
       return metadata.resourceVersion;
     } catch (error) {
-      if (!hasCode(error, 403)) throw error;
+      if (!(error instanceof KubeError)) throw error;
       refusal = error;
     }
   }

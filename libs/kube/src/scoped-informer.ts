@@ -45,6 +45,10 @@ export class ScopedInformer<T extends KubeObject, Kept> {
     return [...this.#byNamespace.values()].every(({ watching }) => watching);
   }
 
+  watches(namespace: string): boolean {
+    return (this.#byNamespace.get(undefined) ?? this.#byNamespace.get(namespace))?.watching ?? this.watching;
+  }
+
   get(key: string): Kept | undefined {
     return this.#informerOf(key)?.get(key);
   }

@@ -18,6 +18,8 @@ export interface Job {
   since: number;
   /** It starts only when each of these can take it. */
   backends?: readonly BackendHint[];
+  /** The longest wait between retries. Default: 15 s. */
+  maxBackoffMs?: number;
   /** If there is no room for it, it stays with the broker for at least this long. */
   minOverflowDelayMs?: number;
 }

@@ -46,6 +46,17 @@ test('one namespace cannot take the room for large values from the others', asyn
   expect(state.received).toEqual(['hung', 'hung', 'hung', 'other']);
 });
 
+test('nor can a few namespaces together', async () => {
+  const { clock, sync, state } = setUp();
+  for (let count = 0; count < 60; count++) {
+    sync(`hung-${Math.floor(count / 10)}`, 900 * KiB, 1e9).catch(() => {});
+    await clock.advance();
+  }
+  void sync('other', 900 * KiB, 0);
+  await clock.advance();
+  expect(state.received).toContain('other');
+});
+
 test('a job gives up after a minute, and the permit that it waited for goes to the next', async () => {
   const { clock, sync, state } = setUp();
   void sync('a', 4096 * KiB, 90_000);

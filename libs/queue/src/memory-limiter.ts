@@ -36,7 +36,7 @@ export class MemoryLimiter {
   readonly #account = new AsyncLocalStorage<Account>();
   readonly #classes = SIZE_CLASSES.map(({ above, permits, perNamespace }) => ({
     above,
-    semaphore: new Semaphore(permits, perNamespace),
+    semaphore: new Semaphore(permits, perNamespace, permits / 2),
   }));
 
   constructor(private readonly clock: Clock = systemClock) {}

@@ -1,8 +1,7 @@
 import { backoff, type Clock, Recent } from '@freshet/runtime';
-import type { Disposition, Result } from './job.ts';
+import type { Disposition, Job, Result } from './job.ts';
 
 const REMEMBER_MS = 5 * 60_000;
-const BACKOFF = { retry: [250, 15_000], locked: [20, 500] } as const;
 
 const MIN_OVERFLOW_DELAY_MS = 1000;
 /** The broker looks through all delayed messages whenever one is due, so they come back in groups. */
@@ -19,15 +18,16 @@ export class Redelivery {
   ) {}
 
   /** A job that keeps failing, or keeps finding its object locked, backs off. */
-  after(id: string, result: Result): Disposition {
+  after({ id, maxBackoffMs = 15_000 }: Job, result: Result): Disposition {
     if (result !== 'retry' && result !== 'locked') {
-      for (const cause of Object.keys(BACKOFF)) this.#attempts.delete(`${cause} ${id}`);
+      for (const cause of ['retry', 'locked']) this.#attempts.delete(`${cause} ${id}`);
       return result;
     }
     const key = `${result} ${id}`;
     const attempts = this.#attempts.set(key, (this.#attempts.get(key) ?? 0) + 1);
-    const [firstMs, maxMs] = BACKOFF[result];
-    return { againInMs: backoff(attempts, firstMs, maxMs) };
+    return {
+      againInMs: result === 'locked' ? backoff(attempts, 20, 500) : backoff(attempts, 250, maxBackoffMs),
+    };
   }
 
   /** The jobs for which a flow has no room come back at a steady rate, however many there are. */

@@ -41,6 +41,8 @@ class Counts {
 export class Usage {
   readonly jobsByNamespace = new Counts();
   readonly workersByNamespace = new Counts();
+  /** Those with a job that has stalled on something other than a backend. */
+  readonly stalledFlows = new Set<string>();
   readonly #jobsByFlow = new Counts();
   readonly #workersByPriority = new Counts();
   readonly #slotsByBackend = new Counts();
@@ -55,17 +57,18 @@ export class Usage {
     const jobsByBackend = new Counts();
     for (const { job, flow, startedAt } of running) {
       const isStalled = now - startedAt >= STALLED_AFTER_MS;
-      let usesWorker = !isStalled;
+      let waitsForBackend = false;
       for (const backend of job.backends ?? []) {
         // A backend with N pending requests is taken to keep its N oldest jobs waiting.
         const isWaiting = jobsByBackend.of(backend.key) < loadOf(backend).pending;
         jobsByBackend.add(backend.key);
         if (isWaiting || !isStalled) this.#slotsByBackend.add(backend.key);
-        if (isWaiting) usesWorker = false;
+        waitsForBackend ||= isWaiting;
       }
       this.jobsByNamespace.add(job.namespace);
       this.#jobsByFlow.add(flow);
-      if (!usesWorker) continue;
+      if (isStalled && !waitsForBackend) this.stalledFlows.add(flow);
+      if (isStalled || waitsForBackend) continue;
       this.workersByNamespace.add(job.namespace);
       this.#workersByPriority.add(job.priority);
     }

@@ -132,6 +132,16 @@ describe('trouble stays where it is', () => {
     expect(starts).toHaveLength(20 + 3 * 8);
   });
 
+  test('routine work gets a shared backend before urgent work whose writes hang', async () => {
+    const { clock, addMany, done } = setUp({ workers: 32, backends: { shared: 4 } });
+    for (const namespace of ['a', 'b', 'c'])
+      addMany(40, { namespace, priority: PRIORITY.high, backend: 'shared', writeMs: HANGS });
+    await clock.advance(3000);
+    addMany(20, { namespace: 'sound', priority: PRIORITY.low, backend: 'shared' });
+    await clock.advance(1500);
+    expect(done).toHaveLength(20);
+  });
+
   test('the jobs that hang at once are bounded, however many namespaces have them', async () => {
     const { clock, addMany, starts } = setUp({ workers: 8 });
     for (let index = 0; index < 20; index++) addMany(10, { namespace: `n${index}`, writeMs: HANGS });

@@ -112,7 +112,11 @@ export class WorkQueue {
       .flatMap(([first]) => first ?? [])
       .filter(({ job, flow }) => usage.workersAllow(job, flow) && usage.backendsAllow(job));
     if (candidates.length === 0) return undefined;
-    return this.#fairness.choose(candidates, (namespace) => usage.jobsByNamespace.of(namespace));
+    // Jobs that will probably stall like their flow's last ones get only what no other job can use.
+    const sound = candidates.filter(({ flow }) => !usage.stalledFlows.has(flow));
+    return this.#fairness.choose(sound.length > 0 ? sound : candidates, (namespace) =>
+      usage.jobsByNamespace.of(namespace),
+    );
   }
 
   async #start(waiting: WaitingJob): Promise<void> {
@@ -126,7 +130,7 @@ export class WorkQueue {
         return 'retry';
       });
     this.#running.delete(running);
-    settle(this.#redelivery.after(job.id, result));
+    settle(this.#redelivery.after(job, result));
     this.#dispatch();
   }
 

@@ -10,6 +10,8 @@ export class Semaphore {
   constructor(
     private readonly permits: number,
     private readonly permitsPerOwner = permits,
+    /** How many of the permits are only for owners that hold none. */
+    private readonly reserved = 0,
   ) {}
 
   acquire(owner = ''): Promise<Release> {
@@ -24,7 +26,8 @@ export class Semaphore {
   #grantNext(): void {
     if (this.#held.size >= this.permits) return;
     for (const [owner, waiters] of this.#waiting) {
-      if ([...this.#held].filter((held) => held.owner === owner).length >= this.permitsPerOwner) continue;
+      const limit = this.#held.size < this.permits - this.reserved ? this.permitsPerOwner : 1;
+      if ([...this.#held].filter((held) => held.owner === owner).length >= limit) continue;
       const grant = waiters.shift();
       this.#waiting.delete(owner);
       if (waiters.length > 0) this.#waiting.set(owner, waiters);

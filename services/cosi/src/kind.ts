@@ -1,4 +1,4 @@
-import { keyOf, type ObjectRef, SyncFailure, type Trigger } from '@freshet/api';
+import { keyOf, MINUTE, type ObjectRef, SyncFailure, type Trigger } from '@freshet/api';
 import { badRequeueAtNotice, type Idle, type Kind, type Notice, type Report } from '@freshet/engine';
 import { type Job, PRIORITY } from '@freshet/queue';
 import type { Access, Accesses } from './accesses.ts';
@@ -34,6 +34,7 @@ export class BucketAccessKind implements Kind<AccessWork, Access | undefined, Ac
       priority: PRIORITY.normal,
       since: step.at,
       backends,
+      maxBackoffMs: 5 * MINUTE,
     };
   }
 

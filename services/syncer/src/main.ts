@@ -11,7 +11,7 @@ import {
   WAKE_QUEUE,
   workQueue,
 } from '@freshet/bus';
-import { createMetrics, Engine, OUTAGE_TIMEOUT_MS, Reporter } from '@freshet/engine';
+import { createMetrics, Engine, Reporter } from '@freshet/engine';
 import { EventRecorder, followApiServer, KubeClient, Scope } from '@freshet/kube';
 import { MemoryLimiter, WorkQueue } from '@freshet/queue';
 import { type Service, type SettingValues, systemClock } from '@freshet/runtime';
@@ -33,7 +33,7 @@ export async function start(service: Service, values: SettingValues<typeof setti
   const { log, stopping } = service;
   const scope = new Scope(values.namespaces, values.clusterKinds);
   const kube = KubeClient.fromKubeconfig(values.kubeconfig).within(scope);
-  const [reads, writes] = [kube.withRetries(2 * SECOND), kube.withRetries(OUTAGE_TIMEOUT_MS)];
+  const retrying = kube.withRetries(2 * SECOND);
   const bus = await Bus.join(service, values);
   const metrics = createMetrics(service.metrics);
   const backendMetrics = createBackendMetrics(service.metrics);
@@ -54,10 +54,10 @@ export async function start(service: Service, values: SettingValues<typeof setti
   const reporter = new Reporter(bus, log, metrics, (event) => events.record(event));
   const engine = new Engine(queue, { locks: await Locks.open(bus), reporter, clock: systemClock });
 
-  const statuses = new StatusStore(writes, log);
-  const loader = new Loader({ bus, kube: reads, statuses, limiters, backpressure });
+  const statuses = new StatusStore(retrying, log);
+  const loader = new Loader({ bus, kube: retrying, statuses, limiters, backpressure });
   const providers = new Providers(kube, limiters, values.backendAllowCidrs, metrics);
-  const lanes = new Lanes(engine, new SecretSyncKind({ kube: writes, loader, providers, statuses }));
+  const lanes = new Lanes(engine, new SecretSyncKind({ kube: retrying, loader, providers, statuses }));
   const wakes = new WakeKind(kube, service.metrics);
   const rules = new RuleKind(kube);
 

@@ -2,6 +2,7 @@
 import {
   type BackendRef,
   backendsOf,
+  bookkeepingOf,
   compareVersions,
   conditionOf,
   expiryOf,
@@ -26,7 +27,14 @@ export function hintsFor(sync: SecretSync, cached: Cached): Pick<WorkHints, 'bac
 }
 
 export function dueHintsFor(sync: SecretSync, cached: Cached): WorkHints {
-  return { ...hintsFor(sync, cached), renewal: isRenewal(sync) || undefined };
+  const { owedRestart, owedClearing } = bookkeepingOf(sync.status);
+  // What is owed to the API server does not wait for a backend.
+  const isOwed = [owedRestart, owedClearing].some((owed) => owed && owed.at === nextSyncOf(sync.status));
+  return {
+    ...hintsFor(sync, cached),
+    ...(isOwed && { backends: [] }),
+    renewal: isRenewal(sync) || undefined,
+  };
 }
 
 function versionOf(ref: BackendRef, cached: Cached): string {

@@ -4,11 +4,17 @@ import type { Delivery, RuleReport } from '@freshet/bus';
 import type { Idle, Kind, Report } from '@freshet/engine';
 import { type KubeClient, REQUEUE_RULES } from '@freshet/kube';
 import { type Job, PRIORITY } from '@freshet/queue';
-import { statusOf, verdictOn } from './rule-status.ts';
+import { statusOf, type Verdict, verdictOn } from './rule-status.ts';
 
 interface RuleWork {
   report: RuleReport;
   delivery: Delivery;
+}
+
+interface Loaded {
+  rule: RequeueRule;
+  verdict: Verdict;
+  loops: RuleReport['loops'];
 }
 
 interface Update {
@@ -18,7 +24,7 @@ interface Update {
 }
 
 /** Writes a rule's conditions, from the watcher's report and from the syncer's own rights. */
-export class RuleKind implements Kind<RuleWork, Update | undefined, Update> {
+export class RuleKind implements Kind<RuleWork, Loaded | undefined, Update> {
   constructor(private readonly kube: KubeClient) {}
 
   jobOf({ delivery: { subject, time } }: RuleWork): Job {
@@ -29,19 +35,20 @@ export class RuleKind implements Kind<RuleWork, Update | undefined, Update> {
     return { namespace: 'rule_status', name: report.rule };
   }
 
-  async load({ report }: RuleWork): Promise<Update | undefined> {
+  async load({ report }: RuleWork): Promise<Loaded | undefined> {
     const rule = await this.kube.get(REQUEUE_RULES, { name: report.rule });
     if (!rule || rule.metadata.generation !== report.generation) return undefined;
-    const verdict = await verdictOn(this.kube, rule, report.reason);
-    return { action: 'save', rule, status: statusOf(rule, verdict, report.loops) };
+    return { rule, verdict: await verdictOn(this.kube, rule, report.reason), loops: report.loops };
   }
 
-  decide(update: Update | undefined): Update | Idle {
-    return update && !isDeepStrictEqual(update.status, update.rule.status) ? update : { action: 'nothing' };
+  decide(loaded: Loaded | undefined, now: number): Update | Idle {
+    if (!loaded) return { action: 'nothing' };
+    const { rule, verdict, loops } = loaded;
+    const status = statusOf(rule, verdict, loops, now);
+    return isDeepStrictEqual(status, rule.status) ? { action: 'nothing' } : { action: 'save', rule, status };
   }
 
   async act({ rule, status }: Update): Promise<Report> {
-    await this.kube.replaceStatus(REQUEUE_RULES, rule, status);
-    return {};
+    return { save: () => this.kube.replaceStatus(REQUEUE_RULES, rule, status).then(() => 'done') };
   }
 }

@@ -67,7 +67,12 @@ async function may(kube: KubeClient, verb: string, kind: ServedKind): Promise<bo
   return (await Promise.all(reviews)).every(({ status }) => status.allowed);
 }
 
-export function statusOf(rule: RequeueRule, verdict: Verdict, loops: RuleReport['loops']): RequeueRuleStatus {
+export function statusOf(
+  rule: RequeueRule,
+  verdict: Verdict,
+  loops: RuleReport['loops'],
+  now: number,
+): RequeueRuleStatus {
   const observedGeneration = rule.metadata.generation;
   const ready: Condition = {
     type: 'Ready',
@@ -77,7 +82,7 @@ export function statusOf(rule: RequeueRule, verdict: Verdict, loops: RuleReport[
   const conditions = [ready, ...(loops ? [loopingCondition(rule, loops)] : [])].map((condition) => {
     const before = rule.status?.conditions?.find(({ type }) => type === condition.type);
     const lastTransitionTime =
-      before?.status === condition.status ? before.lastTransitionTime : formatTime(Date.now());
+      before?.status === condition.status ? before.lastTransitionTime : formatTime(now);
     return { ...condition, observedGeneration, lastTransitionTime };
   });
   return { observedGeneration, conditions, internal: { since: inEffectSince(rule) } };

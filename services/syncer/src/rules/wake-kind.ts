@@ -3,6 +3,7 @@ import {
   compareVersions,
   formatTime,
   type KubeObject,
+  MINUTE,
   nextWakeMark,
   type ObjectRef,
   type RequeueRule,
@@ -58,7 +59,8 @@ export class WakeKind implements Kind<WakeWork, Loaded, Action> {
   }
 
   jobOf({ wake: { namespace = '', secretVersion }, delivery: { subject, time } }: WakeWork): Job {
-    return { id: subject, namespace, priority: secretVersion ? PRIORITY.high : PRIORITY.normal, since: time };
+    const priority = secretVersion ? PRIORITY.high : PRIORITY.normal;
+    return { id: subject, namespace, priority, since: time, maxBackoffMs: MINUTE };
   }
 
   // No namespace has an underscore, so this is never the lock of a SecretSync.

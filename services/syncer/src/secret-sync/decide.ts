@@ -27,7 +27,9 @@ export interface Situation {
   changes: readonly Change[];
   /** Whether the Secret sources are known to give what they gave at the last sync. */
   sourcesGiveTheSame: boolean;
-  /** A sync died after its write, and a request is queued that will finish it. */
+  /** The target has a write of ours that the status does not know. */
+  isUnfinished: boolean;
+  /** A request is queued that will finish that write. */
   isLeftToRequest: boolean;
   isStatusUnsaved: boolean;
   now: number;
@@ -75,8 +77,10 @@ const changed: Check = ({ sync, changes, sourcesGiveTheSame }) => {
   return trigger && { action: 'sync', trigger };
 };
 
-const drifted: Check = ({ sync, changes, isLeftToRequest, now }) => {
+const drifted: Check = ({ sync, changes, isUnfinished, isLeftToRequest, isStatusUnsaved, now }) => {
   if (!changes.includes('drift')) return undefined;
+  // That write is another syncer's, whose status is refused too. Each would repair the other's for ever.
+  if (isUnfinished && isStatusUnsaved) return undefined;
   if (isLeftToRequest) return { action: 'wait', ms: SECOND };
   const ms = Math.min(repairAllowedAt(bookkeepingOf(sync.status)), nextSyncAt(sync)) - now;
   return ms > 0 ? { action: 'wait', ms } : { action: 'sync', trigger: 'drift' };

@@ -1,6 +1,6 @@
 import { keyOf, type ObjectRef, type SecretSync, type SecretSyncStatus, type Trigger } from '@freshet/api';
 import type { Lock } from '@freshet/bus';
-import type { Idle, Kind, Notice, Report } from '@freshet/engine';
+import { type Idle, type Kind, type Notice, OUTAGE_TIMEOUT_MS, type Report } from '@freshet/engine';
 import type { KubeClient } from '@freshet/kube';
 import { type Job, PRIORITY } from '@freshet/queue';
 import type { Providers } from '../backends/providers.ts';
@@ -42,8 +42,9 @@ export class SecretSyncKind implements Kind<SyncWork, Loaded, Action> {
     return { ...job, id: `${lane} ${keyOf(object)}`, priority, backends };
   }
 
-  lockOf({ object }: SyncWork): ObjectRef {
-    return object;
+  // The sync that holds the object's own lock may be what hangs.
+  lockOf({ object, expiryOnly }: SyncWork): ObjectRef {
+    return expiryOnly ? { ...object, namespace: `expiry_${object.namespace}` } : object;
   }
 
   load(work: SyncWork): Promise<Loaded> {
@@ -92,7 +93,12 @@ export class SecretSyncKind implements Kind<SyncWork, Loaded, Action> {
     const { kube, providers } = this.tools;
     const { sync, work, snapshot, inputs, confirm } = loaded;
     const began = Date.now();
-    const outcome = await runSync(snapshot, { kube, providers, lock, confirm });
+    const outcome = await runSync(snapshot, {
+      kube: kube.withRetries(OUTAGE_TIMEOUT_MS),
+      providers,
+      lock,
+      confirm,
+    });
     if (outcome === 'overtaken') return { result: 'retry' };
 
     const attempt: Attempt = {

@@ -4,11 +4,12 @@ import type { Engine } from '@freshet/engine';
 import type { Disposition } from '@freshet/queue';
 import { Recent, systemClock } from '@freshet/runtime';
 import type { SecretSyncKind } from './kind.ts';
+import type { SyncWork } from './load.ts';
 
 /** Hands the messages of the three lanes to the engine. */
 export class Lanes {
-  /** The messages whose expiry has been looked at. One that waits for a backend is delivered many times. */
-  readonly #expiryChecked = new Recent<true>(MINUTE);
+  /** Cancels each message's check of the expiry. One that has to wait is delivered many times. */
+  readonly #expiryChecks = new Recent<() => void>(5 * MINUTE);
 
   constructor(
     private readonly engine: Engine,
@@ -20,16 +21,24 @@ export class Lanes {
     if (!message) return 'done';
     const id = { seq: delivery.seq, time: delivery.time, fired: message.fired };
     const work = { ...message, id, receivedAt: performance.now() };
+    const untilExpiry = (work.expiresAt ?? Infinity) - Date.now();
+    if (untilExpiry < 5 * MINUTE && !this.#expiryChecks.get(delivery.id))
+      this.#checkExpiry(delivery.id, work, untilExpiry + SECOND / 2);
 
-    // An expiry is reported on time however long the read must wait, by a second job that needs no backend.
-    const checkExpiry = async (): Promise<void> => {
+    const disposition = await this.engine.submit(this.kind, work);
+    if (disposition === 'done') this.#expiryChecks.get(delivery.id)?.();
+    return disposition;
+  }
+
+  /** However long the work waits or fails, an expiry is reported on time, by a second job that needs only the status. */
+  #checkExpiry(id: string, work: SyncWork, ms: number): void {
+    const check = async (): Promise<void> => {
       const result = await this.engine.submit(this.kind, { ...work, lane: 'due', expiryOnly: true });
-      if (result === 'done') this.#expiryChecked.set(delivery.id, true);
+      if (result !== 'done') this.#checkExpiry(id, work, Math.max(result.againInMs, SECOND));
     };
-    const cancel =
-      work.expiresAt === undefined || this.#expiryChecked.get(delivery.id)
-        ? undefined
-        : systemClock.after(Math.max(work.expiresAt - Date.now(), 0) + SECOND / 2, () => void checkExpiry());
-    return this.engine.submit(this.kind, work).finally(cancel);
+    this.#expiryChecks.set(
+      id,
+      systemClock.after(Math.max(ms, 0), () => void check()),
+    );
   }
 }

@@ -7,12 +7,11 @@ import {
   type WorkId,
 } from '@freshet/api';
 import { askVersion, type Bus, requestedWork, type Work } from '@freshet/bus';
-import { type KubeClient, SECRET_SYNCS } from '@freshet/kube';
+import { type Freshness, type KubeClient, SECRET_SYNCS, SharedReads } from '@freshet/kube';
 import type { Backpressure } from '@freshet/runtime';
 import type { Limiters } from '../backends/limiters.ts';
 import { unreportedRevision } from '../target/plan.ts';
 import type { Situation } from './decide.ts';
-import { type Freshness, SharedReads } from './shared-reads.ts';
 import { type ClusterReader, Snapshot } from './snapshot.ts';
 import { SourceVersions } from './source-versions.ts';
 import type { StatusStore } from './status-store.ts';
@@ -82,6 +81,7 @@ export class Loader {
       work,
       changes,
       sourcesGiveTheSame: changes.includes('source') && (await sourcesGiveTheSame(snapshot)),
+      isUnfinished,
       isLeftToRequest: isUnfinished && (await requestedWork(bus, work.object)) !== undefined,
       isStatusUnsaved: sync !== stored,
     };

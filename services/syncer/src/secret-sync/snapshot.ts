@@ -18,13 +18,13 @@ import {
 import { credentialSecretsOf } from '@freshet/backends';
 import {
   CLUSTER_SECRET_BACKENDS,
+  type Get,
   NAMESPACES,
   type Scope,
   SECRET_BACKENDS,
   SECRET_SYNCS,
   SECRETS,
 } from '@freshet/kube';
-import type { Get } from './shared-reads.ts';
 
 const MAX_CYCLE_LENGTH = 256;
 

@@ -1,6 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
-import { HOUR, keyOf, nextSyncOf, SECOND, type SecretSync, type SecretSyncStatus } from '@freshet/api';
-import { hasCode, isTooLarge, type KubeClient, SECRET_SYNCS } from '@freshet/kube';
+import {
+  bookkeepingOf,
+  HOUR,
+  keyOf,
+  nextSyncOf,
+  SECOND,
+  type SecretSync,
+  type SecretSyncStatus,
+} from '@freshet/api';
+import { OUTAGE_TIMEOUT_MS } from '@freshet/engine';
+import { hasCode, isOutage, isTooLarge, type KubeClient, SECRET_SYNCS } from '@freshet/kube';
 import type { Result } from '@freshet/queue';
 import { type Logger, Recent } from '@freshet/runtime';
 
@@ -23,20 +32,24 @@ export class StatusStore {
   readonly #unsaved = new Recent<Unsaved>(HOUR);
 
   constructor(
-    private readonly kube: Pick<KubeClient, 'get' | 'replaceStatus'>,
+    private readonly kube: KubeClient,
     private readonly log: Pick<Logger, 'error'>,
   ) {}
 
   /** The same object, unless a status for it is still owed. */
   withUnsavedStatus(sync: SecretSync): SecretSync {
     const unsaved = this.#unsaved.get(sync.metadata.uid);
-    if (unsaved && isDeepStrictEqual(unsaved.stored, sync.status)) return { ...sync, status: unsaved.status };
+    if (unsaved && isSameState(unsaved.stored, sync.status)) return { ...sync, status: unsaved.status };
     this.#unsaved.delete(sync.metadata.uid);
     return sync;
   }
 
-  async save({ metadata, ...loaded }: SecretSync, status: SecretSyncStatus): Promise<Result> {
-    const { stored } = this.#unsaved.get(metadata.uid) ?? { stored: loaded.status };
+  async save({ metadata, ...loaded }: SecretSync, newest: SecretSyncStatus): Promise<Result> {
+    const unsaved = this.#unsaved.get(metadata.uid);
+    const { stored } = unsaved ?? { stored: loaded.status };
+    // The watcher has yet to hear of the ids that an unsaved status reported.
+    const { idsSince } = bookkeepingOf(unsaved?.status);
+    const status = idsSince ? { ...newest, internal: { ...bookkeepingOf(newest), idsSince } } : newest;
     try {
       const isSaved = await this.#write({ ...loaded, metadata, status: stored }, status);
       this.#unsaved.delete(metadata.uid);
@@ -65,14 +78,21 @@ export class StatusStore {
           await this.kube.replaceStatus(SECRET_SYNCS, current, {});
           return false;
         }
-        if (!hasCode(error, 409) || tries === MAX_TRIES) throw error;
-        const latest = await this.kube.get(SECRET_SYNCS, basis.metadata);
-        if (latest?.metadata.uid !== basis.metadata.uid || !isDeepStrictEqual(latest.status, basis.status))
+        const mayBeOutage = isOutage(error) && tries === 1;
+        if (!(mayBeOutage || hasCode(error, 409)) || tries === MAX_TRIES) throw error;
+        // The read waits out an outage, since another syncer would have to read the backend again.
+        const latest = await this.kube.withRetries(OUTAGE_TIMEOUT_MS).get(SECRET_SYNCS, basis.metadata);
+        if (latest?.metadata.uid !== basis.metadata.uid || !isSameState(latest.status, basis.status))
           return false;
         // Nobody else has written, so the 409 is a refusal and not a race.
-        if (latest.metadata.resourceVersion === current.metadata.resourceVersion) throw error;
+        if (!mayBeOutage && latest.metadata.resourceVersion === current.metadata.resourceVersion) throw error;
         current = latest;
       }
     }
   }
+}
+
+/** The report of an expiry changes only the conditions, and every later status repeats it. */
+function isSameState(a: SecretSyncStatus | undefined, b: SecretSyncStatus | undefined): boolean {
+  return isDeepStrictEqual(a?.internal, b?.internal);
 }

@@ -59,7 +59,7 @@ class Install {
 
   async recover(): Promise<void> {
     this.refusals = {};
-    await vi.waitUntil(() => this.rules.watches.every(({ isCurrent }) => isCurrent), WAIT);
+    await vi.waitUntil(() => this.rules.watches.every((watch) => watch.isCurrentIn()), WAIT);
     await this.sweep();
   }
 
@@ -131,7 +131,7 @@ test('behind a broken watch, a known object is woken at once, and a request for 
   await install.recover();
   install.refusals = { list: 500 };
   for (const watch of install.watches) watch.end(`{"type":"ERROR","object":{"code":500}}\n`);
-  await vi.waitUntil(() => !install.rules.watches[0]?.isCurrent, WAIT);
+  await vi.waitUntil(() => !install.rules.watches[0]?.isCurrentIn(), WAIT);
 
   expect(await install.request(BY_NAME)).toEqual(['Broken', 'Working']);
   expect(await install.request({ namespace: 'shop', name: 'new' })).toEqual([]);

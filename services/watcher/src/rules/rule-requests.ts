@@ -88,11 +88,11 @@ export class RuleRequests {
 
   async #retry(ruleUid: string): Promise<void> {
     const watch = this.rules.watches.find(({ rule }) => rule.metadata.uid === ruleUid);
-    if (watch && !watch.isCurrent) return;
     const backlog = this.#backlogOf(ruleUid);
     // A selector that is refused costs one call a sweep for each namespace, however many wait.
     const refused = new Set<string>();
     for (const key of backlog.keys()) {
+      if (watch && !watch.isCurrentIn(key.namespace)) continue;
       // It is removed first, so that a request which takes its place meanwhile stays in the backlog.
       backlog.delete(key);
       await takeDeferred(this.bus, key, async (deferred) => {

@@ -62,9 +62,9 @@ export class RuleWatch {
     return this.#reason;
   }
 
-  /** Whether an object that is not in the cache can be taken not to exist. */
-  get isCurrent(): boolean {
-    return this.#reason === 'KindNotFound' || this.#served?.informer.watching === true;
+  /** Whether an object that is not in the cache can be taken not to exist. Without a namespace, in any. */
+  isCurrentIn(namespace = ''): boolean {
+    return this.#reason === 'KindNotFound' || this.#served?.informer.watches(namespace) === true;
   }
 
   stop(): void {
@@ -97,14 +97,17 @@ export class RuleWatch {
     while (!this.#reason && performance.now() < this.#firstListDueAt) await sleep(50);
     const served = this.#served?.kind;
     if (this.#reason === 'KindNotFound' || (namespace && served?.namespaced === false)) return NO_MATCHES;
-    if (!served || this.#reason !== 'Watching') return { matches: [], isComplete: false };
+    // Where each namespace has its own watch, one that is refused does not hold up the others.
+    const isUsable = this.#reason === 'Watching' || (served?.namespaced && this.kube.scope.isLimited);
+    if (!served || !isUsable) return { matches: [], isComplete: false };
 
     if (selector !== undefined) {
       // Each namespace is asked by name, so that a refusal in one is not taken for an empty list.
       const parts = namespace ? [namespace] : this.kube.scope.partsOf(served);
       const matches: Match[][] = [];
-      for (const part of parts) matches.push(await listBySelector(this.kube, served, part, selector));
-      return { matches: matches.flat(), isComplete: true };
+      for (const part of parts.filter((each) => this.isCurrentIn(each) || this.#reason === 'Watching'))
+        matches.push(await listBySelector(this.kube, served, part, selector));
+      return { matches: matches.flat(), isComplete: matches.length === parts.length };
     }
     const found = name === undefined ? this.#byId.find(id ?? '') : [this.get({ namespace, name })];
     const matches = found.flatMap((object) =>
@@ -112,7 +115,7 @@ export class RuleWatch {
         ? { ...object, namespace: object.namespace ?? '' }
         : [],
     );
-    return { matches, isComplete: this.isCurrent };
+    return { matches, isComplete: this.isCurrentIn(namespace) };
   }
 
   async #run(): Promise<void> {

@@ -121,3 +121,28 @@ test('a label on a source Secret costs each copy two API calls', async ({ t, pro
   expect(calls(/object-\d+/)).toHaveLength(2 * copies.length);
   expect(calls(/secrets\/source/).length).toBeLessThan(copies.length);
 });
+
+test('a request by an id that only an unsaved status has reported is served', async ({ t, world, proxy }) => {
+  proxy.intercept = ({ url }, response) => url.endsWith('/status') && response.writeHead(503).end();
+  t.driver.set('k', { data: { a: '1' }, ids: [t.namespace] });
+  await t.sync('db', fromDriver('k', NEVER));
+  await t.event('changed', 'db');
+  await t.requeue('db');
+  await t.event('unchanged', 'db');
+
+  t.driver.set('k', { data: { a: '2' }, ids: [t.namespace] });
+  await world.requeue({ id: t.namespace, requestId: t.namespace });
+  await until('it is matched', () => world.events.some(({ data }) => data.requestId === t.namespace));
+  proxy.intercept = () => false;
+  await t.holds('db', 'a', '2', 30_000);
+});
+
+test.for([
+  ['cannot be loaded', (response) => response.writeHead(403).end()],
+  ['hangs', () => true],
+])('an expiry is reported while the sync that would renew the value %s', async ([, answer], { t, proxy }) => {
+  t.driver.set('k', () => ({ data: { a: '1' }, expiresAt: iso(Date.now() + 4000) }));
+  await t.synced('db', fromDriver('k', NEVER));
+  proxy.intercept = ({ url }, response) => url.includes('/secrets/db') && answer(response);
+  await t.reports('db', 'Expired', 10_000);
+});

@@ -281,3 +281,25 @@ test('a kind that cannot be listed is reported, holds up no request, and gets it
   await until('nothing stays deferred', async () => (await listDeferred(world.bus)).length === 0);
   expect(t.driver.reads).toHaveLength(2);
 });
+
+test("a namespace that is refused holds up no request for a rule's objects in another", async ({
+  t,
+  other,
+  world,
+  onTestFinished,
+}) => {
+  const proxy = await ApiProxy.start(world);
+  onTestFinished(() => proxy.close());
+  const resource = { apiVersion: 'example.org/v1', kind: 'Sprocket' };
+  await installKind(world, resource);
+  await world.apply(example('Sprocket', 'one', other.namespace));
+  await applyRule(world, 'sprockets', { resource, annotation: 'example.org/wake' });
+
+  proxy.intercept = ({ url }, response) =>
+    url.includes(`/namespaces/${t.namespace}/`) && response.writeHead(403).end();
+  const scope = { FRESHET_NAMESPACES: `${t.namespace},${other.namespace}` };
+  await world.startServices(['scheduler', 'syncer'], scope);
+  await world.startServices(['watcher'], { ...scope, KUBECONFIG: proxy.kubeconfig }, { probe: 'healthz' });
+  await other.requeue('one', { kind: 'Sprocket' });
+  expect((await until('it is woken', () => wakesOf(world, 'Sprocket')[0])).data.name).toBe('one');
+});

@@ -1,7 +1,7 @@
 import { HOUR, keyOf, type KubeObject, SECOND } from '@freshet/api';
-import type { VersionQuestion } from '@freshet/bus';
-import type { KubeClient, Resource } from '@freshet/kube';
 import { Recent } from '@freshet/runtime';
+import type { KubeClient } from './client.ts';
+import type { Resource } from './resources.ts';
 
 /** So that what is withdrawn while work waits is not used for long. */
 const MAX_AGE_MS = SECOND;
@@ -12,6 +12,11 @@ export interface Freshness {
   since: number;
   /** Whether a copy will do if the watcher has cached the same version. That cache may be a moment behind. */
   trustsWatcher: boolean;
+}
+
+interface VersionQuestion {
+  plural: string;
+  key: string;
 }
 
 interface Answer<T> {
@@ -26,7 +31,7 @@ export type Get = <T extends KubeObject>(
   object: { namespace?: string; name: string },
 ) => Promise<T | undefined>;
 
-/** Reads what many SecretSyncs have in common, such as a backend and its credentials, once for all who are waiting. */
+/** Reads what many reconciles have in common, such as a backend and its credentials, once for all who are waiting. */
 export class SharedReads {
   readonly #copies = new Recent<Copy>(HOUR);
 

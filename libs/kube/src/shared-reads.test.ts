@@ -1,5 +1,5 @@
-import { SECRET_BACKENDS } from '@freshet/kube';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { SECRET_BACKENDS } from './resources.ts';
 import { SharedReads } from './shared-reads.ts';
 
 beforeEach(() => void vi.useFakeTimers());
