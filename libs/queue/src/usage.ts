@@ -5,7 +5,7 @@ export const STALLED_AFTER_MS = 1000;
 /** How many jobs may run for each worker, counting the stalled ones and those that wait for a backend. */
 const JOBS_PER_WORKER = 6;
 /** Routine work gets few workers, because what it asks of the API server is ahead of urgent work there too. */
-const LOW_PRIORITY_SHARE = 0.25;
+const LOW_PRIORITY_SHARE = { alone: 1 / 4, besideUrgent: 1 / 16 };
 
 export interface RunningJob {
   job: Job;
@@ -29,6 +29,10 @@ class Counts {
 
   of(key: string | number): number {
     return this.#counts.get(key) ?? 0;
+  }
+
+  get size(): number {
+    return this.#counts.size;
   }
 
   add(key: string | number): void {
@@ -81,10 +85,13 @@ export class Usage {
   workersAllow({ namespace, priority }: Job, flow: string): boolean {
     const { workers, workersByNamespace: busy, jobsByNamespace: jobs } = this;
     const inFlow = this.#jobsByFlow.of(flow);
+    const routine = this.#workersByPriority.of(PRIORITY.low);
+    const routineShare = LOW_PRIORITY_SHARE[routine === busy.total ? 'alone' : 'besideUrgent'];
     return (
       busy.total < workers &&
-      isWithinShare(busy.of(namespace), busy.total, workers) &&
-      (priority !== PRIORITY.low || this.#workersByPriority.of(priority) < workers * LOW_PRIORITY_SHARE) &&
+      // The namespaces that are busy get equal shares, and leave one for a newcomer.
+      busy.of(namespace) < (busy.size > 1 ? workers / (busy.size + 1) : workers * 0.75) &&
+      (priority !== PRIORITY.low || routine < workers * routineShare) &&
       inFlow < workers &&
       // A namespace whose share is full of hung reads can still reach its other backends.
       (inFlow === 0 || isWithinShare(jobs.of(namespace), jobs.total, workers * JOBS_PER_WORKER))
