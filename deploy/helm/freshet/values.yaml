@@ -26,6 +26,8 @@ rbac:
   restartWorkloads: true
   # Lets the syncer get tokens of service accounts, to log in to Vault or AWS as one.
   serviceAccountTokens: true
+  # Lets the syncer set a finalizer, to revoke the last lease of a deleted SecretSync. Ignored if namespaces is set.
+  revokeOnDeletion: true
   # The kinds that RequeueRules may wake.
   requeueRuleKinds: []
   # - { apiGroup: external-secrets.io, resources: [externalsecrets] }

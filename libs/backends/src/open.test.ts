@@ -51,6 +51,7 @@ async function read(spec, scope) {
     credentials: new Map([[ref, Buffer.from('credential')]]),
     serviceAccount: { namespace: 'shop', name: 'app', requestToken: () => Promise.resolve('jwt') },
     limiter: new BackendLimiter(limitsOf({})),
+    guardLogin: (_account, logIn) => logIn(),
     ...scope,
   });
   return provider.read({ key: 'kv/db', reader: { namespace: 'shop', name: 'db' } });

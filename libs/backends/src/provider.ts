@@ -1,4 +1,5 @@
 import type { ObjectRef, SecretKeyRef } from '@freshet/api';
+import type { HttpReply } from '@freshet/runtime';
 import type { AddressGuard } from './address-guard.ts';
 import type { BackendLimiter } from './limiter.ts';
 import type { Value } from './value.ts';
@@ -17,6 +18,8 @@ export interface ProviderContext {
   limiter: BackendLimiter;
   /** Whether it may act as the syncer itself, which a tenant's backend never may. */
   mayUseOwnIdentity: boolean;
+  /** For a backend that locks an account after a few refused logins. It counts the replies with status 400, for the whole install. */
+  guardLogin(account: unknown[], logIn: () => Promise<HttpReply>): Promise<HttpReply>;
 }
 
 export interface ReadRequest {
@@ -25,6 +28,9 @@ export interface ReadRequest {
   params?: object;
   /** What the last reading of this key asked to be told. */
   memo?: string;
+  /** Its lease is going to be renewed. */
+  renews?: boolean;
+  optional?: boolean;
   /** The SecretSync that is asking. */
   reader: ObjectRef;
 }
@@ -34,14 +40,40 @@ export interface Reading {
   expiresAt?: number;
   refreshAt?: number;
   ids?: string[];
-  /** Each read issues a new credential, so polling would only pile them up. */
+  /** Each read issues a new credential, so this one is kept for as long as it is good. */
   issued?: boolean;
+  lease?: Lease;
+  /** For the Ready message. */
+  warning?: string;
   /** It is revoked with the credentials that the backend object refers to. */
   endsWithCredentials?: boolean;
   /** Reading again before the expiry has been seen not to move it. */
   isFinal?: boolean;
   /** It is kept in the status, so it must say nothing about the value. */
   memo?: string;
+}
+
+export interface Lease {
+  /** Only its provider can read it. It never changes, and is as secret as the value. */
+  handle: string;
+  isRenewable: boolean;
+  endsAt: number;
+  /** When the login that issued it ends, and takes the lease along. */
+  loginEndsAt?: number;
+}
+
+export interface Renewal {
+  lease: Lease;
+  /** Set once the lease can be extended no further. */
+  replaceAt?: number;
+  warning?: string;
+}
+
+export interface Leases {
+  /** Undefined if the backend no longer knows the lease. */
+  renew(lease: Lease): Promise<Renewal | undefined>;
+  /** Succeeds also for a lease that has ended already. */
+  revoke(handle: string): Promise<void>;
 }
 
 /** A value that a listing found. */
@@ -69,6 +101,11 @@ export interface Provider {
   /** The function that gives this key, and any key or pattern beside it, its one true spelling. */
   spellingFor(key: string): Promise<(key: string) => string>;
   read(request: ReadRequest): Promise<Reading>;
+  /** Whether a read is known beforehand to issue a value. */
+  issues?(request: Pick<ReadRequest, 'key' | 'params'>): Promise<boolean>;
+  /** What `select` gives for this key of a Secret and this property, where that is more than the property. */
+  selected?(value: Value, secretKey: string, path: string): Value | undefined;
+  leases?: Leases;
   /** Absent where keys cannot be listed. */
   tree?: Tree;
 }

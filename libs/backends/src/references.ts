@@ -13,6 +13,13 @@ export function credentialRefsOf({ spec }: Backend): SecretKeyRef[] {
   return definition?.credentialRefs(spec[definition.name]).filter((ref) => ref !== undefined) ?? [];
 }
 
+/** Those that prove who logs in, as opposed to whom to trust. */
+export function loginRefsOf(backend: Backend): SecretKeyRef[] {
+  const settings = backend.spec[definitionOf(backend.spec)?.name ?? ''] as
+    { caBundleRef?: SecretKeyRef } | undefined;
+  return credentialRefsOf(backend).filter((ref) => ref !== settings?.caBundleRef);
+}
+
 export function credentialSecretsOf(backend: Backend): ObjectRef[] {
   return credentialRefsOf(backend).map((ref) => locateCredential(backend, ref));
 }

@@ -9,6 +9,7 @@ export * from './fair-consumer.ts';
 export * from './pauses.ts';
 export * from './history.ts';
 export * from './locks.ts';
+export * from './refused-logins.ts';
 export * from './rule-backlog.ts';
 export { pingServices, type Presence } from './ping.ts';
 export { fits, freeCapacity } from './capacity.ts';

@@ -1,4 +1,12 @@
-import { isFarAhead, objectKey, type ObjectRef, objectRef, objectTokens } from '@freshet/api';
+import {
+  type Demands,
+  demands,
+  isFarAhead,
+  objectKey,
+  type ObjectRef,
+  objectRef,
+  objectTokens,
+} from '@freshet/api';
 import * as z from 'zod';
 import type { Bus } from './bus.ts';
 import { decode, type Delivery } from './delivery.ts';
@@ -27,6 +35,8 @@ const hints = z.object({
   notBefore,
   /** One of many requests in quick succession, so more are likely to follow. */
   burst: z.boolean().optional(),
+  /** In the requested lane: what this request, and those that it replaced, ask of kept values. Default: `all`. */
+  demands: demands.optional(),
   /** The request's message on freshet.due, for the status to record. */
   fired: z.object({ seq: z.int(), time: z.int() }).optional(),
   /** When the request was stored, or its time if that is later. Only a metric uses it. */
@@ -89,11 +99,13 @@ export async function queuedWork(bus: Bus): Promise<(lane: Lane, object: ObjectR
 export async function requestedWork(
   bus: Bus,
   object: ObjectRef,
-): Promise<({ seq: number } & Pick<WorkHints, 'fired'>) | undefined> {
+): Promise<({ seq: number; demands: Demands } & Pick<WorkHints, 'fired'>) | undefined> {
   const stored = await storedMessage(bus, STREAMS.work.name, {
     last_by_subj: subjectOf('requested', object),
   });
-  return stored && { seq: stored.seq, fired: decode(hints, stored.data)?.fired };
+  if (!stored) return undefined;
+  const body = decode(hints, stored.data);
+  return { seq: stored.seq, fired: body?.fired, demands: body?.demands ?? { all: stored.time.getTime() } };
 }
 
 function subjectOf(lane: Lane, object: ObjectRef): string {

@@ -18,6 +18,8 @@ export interface RequeueTarget {
 export interface RequeueRequest extends RequeueTarget {
   /** Absent or past means now. A string is RFC 3339 with an offset. */
   at?: Date | string;
+  /** Also replace generated values. */
+  rotate?: boolean | 'true';
   reason?: string;
   requestId?: string;
 }
@@ -25,6 +27,7 @@ export interface RequeueRequest extends RequeueTarget {
 /** A request in its plain form. */
 export interface DueRequest extends RequeueTarget {
   at?: string;
+  rotate?: 'true';
   reason?: string;
   requestId: string;
 }

@@ -36,7 +36,7 @@ test.for([
 
 test('no setting of a SecretSync names a file', () => {
   const known =
-    'apiVersion as backend clusterBackend decode from ids key keyPrefix kind mode name namespace to type';
+    'apiVersion as backend clusterBackend decode encoding from ids key keyPrefix kind mode name namespace symbolCharacters to type';
   expect(new Set(textFields(specOf('SecretSync')))).toEqual(new Set(known.split(' ')));
 });
 

@@ -103,10 +103,10 @@ export class KubeClient {
     });
   }
 
-  /** Fails as a patch of the object would for want of a right, and changes nothing. */
-  async checkPatchable(resource: Resource, object: Named): Promise<void> {
+  /** Fails as a patch of the object would for want of a right, and changes nothing. Resolves with the object. */
+  checkPatchable<T extends KubeObject>(resource: Resource<T>, object: Named): Promise<T> {
     const options = { query: { dryRun: 'All' }, contentType: 'application/merge-patch+json', body: {} };
-    await this.call('PATCH', pathOf(resource, object), options);
+    return this.call('PATCH', pathOf(resource, object), options);
   }
 
   /** Deletes exactly this version of the object, or fails with 409. */

@@ -61,6 +61,7 @@ export function addRequeue(program: Command): void {
       'wait for the syncs; exit with 1 if one fails or is suspended, 3 if nothing matches, 4 on a timeout',
     )
     .option('--timeout <duration>', "how long --wait goes on after the request's time", '1m')
+    .option('--rotate', 'also replace generated values')
     .option('--reason <text>', 'why, for the logs')
     .option('--request-id <id>', 'your name for the request, repeated in its events')
     .option('--json', 'print the result as JSON')

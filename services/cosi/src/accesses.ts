@@ -80,7 +80,7 @@ export class Accesses {
   }
 
   /** A grant that could not be recorded would be repeated, each time perhaps with a new key. */
-  checkRecordable(ref: ObjectMeta): Promise<void> {
+  checkRecordable(ref: ObjectMeta): Promise<unknown> {
     return this.kube.checkPatchable(this.#resource(ACCESSES), ref);
   }
 

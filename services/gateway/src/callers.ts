@@ -14,15 +14,17 @@ function digestOf(text: string): Buffer {
 export class Caller {
   readonly #digest: Buffer;
   readonly #namespaces: string[] | undefined;
+  readonly #mayRotate: boolean;
   #allowance = Infinity;
   #updatedAt = 0;
 
   constructor(
-    { token, namespaces }: Grant,
+    { token, namespaces, mayRotate = false }: Grant,
     private readonly perSecond: number,
   ) {
     this.#digest = digestOf(token);
     this.#namespaces = namespaces;
+    this.#mayRotate = mayRotate;
   }
 
   holds(digest: Buffer): boolean {
@@ -44,6 +46,11 @@ export class Caller {
 
   /** A request that names no namespace becomes one for each that the token is limited to. */
   confine(request: RequeueRequest): RequeueRequest[] {
+    if (request.rotate && !this.#mayRotate)
+      throw new Refusal(
+        403,
+        'this token may not rotate; use one whose entry in FRESHET_GATEWAY_TOKENS has "rotate": true',
+      );
     const allowed = this.#namespaces;
     if (!allowed) return [request];
     if (request.namespace === undefined) return allowed.map((namespace) => ({ ...request, namespace }));

@@ -6,6 +6,8 @@ export interface Grant {
   token: string;
   /** Undefined for all. */
   namespaces?: string[];
+  /** A generated value exists nowhere else, so replacing it needs a right of its own. */
+  mayRotate?: boolean;
 }
 
 const TOKEN = /^[\x21-\x7e]+$/;
@@ -23,7 +25,8 @@ const gatewayToken: Setting<Grant[]> = {
 const gatewayTokens: Setting<Grant[]> = {
   env: 'FRESHET_GATEWAY_TOKENS',
   placeholder: 'json',
-  description: 'More tokens, each limited to the namespaces that it lists.',
+  description:
+    'More tokens, each limited to the namespaces that it lists. Only one with "rotate": true may send rotate.',
   fallback: '',
   expects: 'JSON like [{"token": "...", "namespaces": ["shop"]}], with ASCII tokens and exact names',
   parse(text) {
@@ -36,8 +39,11 @@ const gatewayTokens: Setting<Grant[]> = {
 function grantIn(entry: Json): Grant | undefined {
   const token = entry.get('token')?.text.trim() ?? '';
   const namespaces = entry.get('namespaces')?.elements.map(({ text }) => text) ?? [];
+  const mayRotate = entry.get('rotate')?.text === 'true';
   const areNames = namespaces.length > 0 && namespaces.every((name) => NAMESPACE_NAME.pattern.test(name));
-  return TOKEN.test(token) && areNames ? { token, namespaces: [...new Set(namespaces)] } : undefined;
+  return TOKEN.test(token) && areNames
+    ? { token, namespaces: [...new Set(namespaces)], mayRotate }
+    : undefined;
 }
 
 const gatewayRate: Setting<number> = {

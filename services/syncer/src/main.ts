@@ -7,17 +7,20 @@ import {
   decodeWake,
   LANES,
   Locks,
+  refusedLoginStore,
   RULE_QUEUE,
   WAKE_QUEUE,
   workQueue,
 } from '@freshet/bus';
-import { createMetrics, Engine, Reporter } from '@freshet/engine';
+import { createMetrics, Engine, OUTAGE_TIMEOUT_MS, Reporter } from '@freshet/engine';
 import { EventRecorder, followApiServer, KubeClient, Scope } from '@freshet/kube';
 import { MemoryLimiter, WorkQueue } from '@freshet/queue';
 import { type Service, type SettingValues, systemClock } from '@freshet/runtime';
 import { Limiters } from './backends/limiters.ts';
+import { Lockouts } from './backends/lockouts.ts';
 import { createBackendMetrics } from './backends/metrics.ts';
 import { Providers } from './backends/providers.ts';
+import { KeptStore } from './kept/store.ts';
 import { RuleKind } from './rules/rule-kind.ts';
 import { WakeKind } from './rules/wake-kind.ts';
 import { SecretSyncKind } from './secret-sync/kind.ts';
@@ -52,12 +55,19 @@ export async function start(service: Service, values: SettingValues<typeof setti
   });
   const events = new EventRecorder(kube, log, () => queue.hasBacklog);
   const reporter = new Reporter(bus, log, metrics, (event) => events.record(event));
-  const engine = new Engine(queue, { locks: await Locks.open(bus), reporter, clock: systemClock });
+  const locks = await Locks.open(bus);
+  const engine = new Engine(queue, { locks, reporter, clock: systemClock });
 
   const statuses = new StatusStore(retrying, log);
-  const loader = new Loader({ bus, kube: retrying, statuses, limiters, backpressure });
-  const providers = new Providers(kube, limiters, values.backendAllowCidrs, metrics);
-  const lanes = new Lanes(engine, new SecretSyncKind({ kube: retrying, loader, providers, statuses }));
+  const lockouts = new Lockouts(locks, refusedLoginStore(bus));
+  const providers = new Providers(kube, limiters, lockouts, values.backendAllowCidrs, {
+    ...metrics,
+    ...backendMetrics,
+  });
+  const store = new KeptStore(kube.withRetries(OUTAGE_TIMEOUT_MS), log);
+  const tools = { kube: retrying, providers, statuses, store, metrics: backendMetrics };
+  const loader = new Loader({ ...tools, bus, limiters, backpressure });
+  const lanes = new Lanes(engine, new SecretSyncKind({ ...tools, loader }));
   const wakes = new WakeKind(kube, service.metrics);
   const rules = new RuleKind(kube);
 

@@ -6,6 +6,7 @@ import {
   keyOf,
   MINUTE,
   nextSyncOf,
+  REVOKE_FINALIZER,
   SECOND,
   type SecretFacts,
   type SecretSync,
@@ -107,7 +108,9 @@ export class Dispatcher {
   }
 
   #needOf(sync: SecretSync): Need | undefined {
-    if (sync.metadata.deletionTimestamp) return undefined;
+    const { deletionTimestamp, finalizers } = sync.metadata;
+    if (deletionTimestamp)
+      return finalizers?.includes(REVOKE_FINALIZER) ? { sync, lane: 'changed' } : undefined;
     const inputs = inputVersions(sync, this.caches);
     const seeming = changesSinceStatus(sync, inputs, this.caches);
     if (seeming.length === 0) return void this.#upToDate.add(sync);
@@ -146,7 +149,8 @@ export class Dispatcher {
   #hintsFor({ sync, lane, onlyChange }: Need): WorkHints {
     if (lane === 'due') return dueHintsFor(sync, this.caches);
     const hints = hintsFor(sync, this.caches);
-    if (onlyChange === 'reschedule') return { ...hints, backends: [] };
+    // A deletion may be that of a whole namespace, which must not wait for a backend.
+    if (onlyChange === 'reschedule' || sync.metadata.deletionTimestamp) return { ...hints, backends: [] };
     const isShared =
       onlyChange === 'source' &&
       sourceSecretsOf(sync).some((secret) => this.caches.catalog.readersOf(secret).length > 1);

@@ -45,7 +45,7 @@ describe('an object that gains an id', () => {
     ['a request for another namespace', [[100, { id: 'a', namespace: 'other' }]], []],
     ['a request for another kind', [[100, { id: 'a', kind: 'BucketAccess' }]], []],
     [
-      'two requests',
+      'two requests by different ids',
       [
         [100, { id: 'a' }],
         [150, { id: 'b' }],

@@ -2,7 +2,16 @@
 import { ANNOTATIONS, type Backend, bookkeepingOf, type SecretSync } from '@freshet/api';
 
 export function slimSync({ metadata, spec, status }: SecretSync): SecretSync {
-  const { namespace, name, uid, resourceVersion, generation, deletionTimestamp, annotations = {} } = metadata;
+  const {
+    namespace,
+    name,
+    uid,
+    resourceVersion,
+    generation,
+    deletionTimestamp,
+    finalizers,
+    annotations = {},
+  } = metadata;
   const isRequeue = ([key]: [string, string]): boolean =>
     key === ANNOTATIONS.requeue || key === ANNOTATIONS.requeueAt;
   return {
@@ -13,17 +22,21 @@ export function slimSync({ metadata, spec, status }: SecretSync): SecretSync {
       resourceVersion,
       generation,
       deletionTimestamp,
+      finalizers,
       annotations: Object.fromEntries(Object.entries(annotations).filter(isRequeue)),
     },
     spec: {
-      sources: spec.sources.map(({ backend, clusterBackend, secret, key, keyPrefix, optional }) => ({
-        backend,
-        clusterBackend,
-        secret,
-        key,
-        keyPrefix,
-        optional,
-      })),
+      sources: spec.sources.map(
+        ({ backend, clusterBackend, secret, generate, key, keyPrefix, optional }) => ({
+          backend,
+          clusterBackend,
+          secret,
+          generate,
+          key,
+          keyPrefix,
+          optional,
+        }),
+      ),
       target: { name: spec.target?.name, mode: spec.target?.mode },
       refresh: spec.refresh,
       ids: spec.ids,

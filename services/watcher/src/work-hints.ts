@@ -49,5 +49,7 @@ function versionOf(ref: BackendRef, cached: Cached): string {
 function isRenewal({ status }: SecretSync): boolean {
   const [expiresAt, nextSync] = [expiryOf(status), nextSyncOf(status)];
   if (expiresAt === undefined || nextSync === undefined) return false;
+  const { kept } = bookkeepingOf(status);
+  if (nextSync === kept?.renewal?.at || nextSync === kept?.replaceAt) return true;
   return nextSync >= (Date.parse(status?.lastSync ?? '') + expiresAt) / 2;
 }

@@ -7,6 +7,7 @@ export async function shortRun(topology: Topology) {
   onTestFinished(({ task }) => trial.close({ keepEvidence: task.result.state === 'fail' }));
   await trial.round('short', SHORT_RUN[topology], FAULTS);
   trial.verify();
+  await trial.leases.verify(trial.history.faults);
   return trial;
 }
 

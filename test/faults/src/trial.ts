@@ -13,6 +13,7 @@ import { type Obligation, obligationsIn } from './checker/obligations.ts';
 import { ApiTraffic } from './faults/api-traffic.ts';
 import { Fleet } from './fleet.ts';
 import { emptyHistory, type Fault, since } from './history.ts';
+import { Leases } from './leases.ts';
 import { Observer } from './observer.ts';
 import { Random } from './random.ts';
 import { Workload } from './workload.ts';
@@ -30,6 +31,7 @@ const LAYOUTS = { single: {}, replicated: { nats: { cluster: true }, redis: { se
 /** Freshet on real servers, with a workload, and a history of all that happens to it. */
 export class Trial {
   readonly history = emptyHistory();
+  leases: Leases;
   readonly #roundStarts = [];
   readonly #closing = new AbortController();
 
@@ -37,6 +39,7 @@ export class Trial {
     const world = await World.start(LAYOUTS[topology]);
     const trial = new Trial(world, await Tenant.create(world), await ApiProxy.start(world), seed);
     await trial.workload.create();
+    trial.leases = await Leases.create(world, trial.#closing.signal);
     await trial.fleet.launch({ elders });
     const { objects, reports } = trial.history;
     await trial.until(
@@ -64,7 +67,10 @@ export class Trial {
     if (keepEvidence) {
       const folder = mkdtempSync(join(tmpdir(), 'faults-evidence-'));
       cpSync(this.world.sandbox.group.file('logs'), folder, { recursive: true });
-      writeFileSync(join(folder, 'history.json'), JSON.stringify(this.history));
+      writeFileSync(
+        join(folder, 'history.json'),
+        JSON.stringify({ ...this.history, leases: this.leases.history }),
+      );
       console.error(`The logs and the whole history are in ${folder}`);
     }
     await this.world.close();
@@ -82,7 +88,10 @@ export class Trial {
     this.world.events.length = 0;
     this.#roundStarts.push(Date.now());
     const calm = new AbortController();
-    const traffic = this.workload.run(random.stream('requests'), calm.signal);
+    const traffic = Promise.all([
+      this.workload.run(random.stream('requests'), calm.signal),
+      this.leases.run(random.stream('leases'), calm.signal),
+    ]);
     const inflict = async (lane) => {
       for (const kind of lane) {
         const choices = random.stream(kind);

@@ -44,7 +44,7 @@ export function tracesOf(value, text) {
   );
 }
 
-function filesUnder(folder) {
+export function filesUnder(folder, names = /./) {
   const read = ({ parentPath, name }) => {
     try {
       return readFileSync(`${parentPath}/${name}`, 'latin1');
@@ -55,7 +55,7 @@ function filesUnder(folder) {
     }
   };
   const entries = readdirSync(folder, { recursive: true, withFileTypes: true });
-  return entries.flatMap((entry) => (entry.isFile() ? read(entry) : [])).join('\n');
+  return entries.flatMap((entry) => (entry.isFile() && names.test(entry.name) ? read(entry) : [])).join('\n');
 }
 
 /** Starts to record. The result gives the text of every place that a value must stay out of, once `last` is in the events. */

@@ -89,6 +89,69 @@ spec:
                             pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                         required:
                           - name
+                      generate:
+                        description: Make a value up, and keep it. Needs as.
+                        type: object
+                        properties:
+                          password:
+                            type: object
+                            properties:
+                              length:
+                                description: "How many characters it has, before any encoding. Default: 24."
+                                type: integer
+                                minimum: 1
+                                maximum: 4096
+                              digits:
+                                description: "How many of them are digits. Default: a quarter, and without allowRepeat at most 10."
+                                type: integer
+                                minimum: 0
+                                maximum: 4096
+                              symbols:
+                                description: "How many of them are symbols. Default: a quarter, and without allowRepeat at most one of each."
+                                type: integer
+                                minimum: 0
+                                maximum: 4096
+                              symbolCharacters:
+                                description: "The symbols to choose from, out of ASCII. Default: all but the apostrophe, the semicolon and the space."
+                                type: string
+                                maxLength: 64
+                                pattern: ^[ -/:-@[-`{-~]+$
+                              noUpper:
+                                description: Use no upper-case letters.
+                                type: boolean
+                              allowRepeat:
+                                description: Let a character appear more than once.
+                                type: boolean
+                              encoding:
+                                description: "How the password is written into the Secret. Default: raw."
+                                type: string
+                                enum:
+                                  - raw
+                                  - base64
+                                  - base64url
+                                  - base32
+                                  - hex
+                            x-kubernetes-validations:
+                              - rule: "(has(self.length) ? self.length : 24) - (has(self.digits) ? self.digits : ((has(self.allowRepeat) ? self.allowRepeat : false) ? (has(self.length) ? self.length : 24) / 4 : ((has(self.length) ? self.length : 24) / 4 < 10 ? (has(self.length) ? self.length : 24) / 4 : 10))) - (has(self.symbols) ? self.symbols : ((has(self.allowRepeat) ? self.allowRepeat : false) ? (has(self.length) ? self.length : 24) / 4 : ((has(self.length) ? self.length : 24) / 4 < (has(self.symbolCharacters) ? size(self.symbolCharacters) : 30) ? (has(self.length) ? self.length : 24) / 4 : (has(self.symbolCharacters) ? size(self.symbolCharacters) : 30)))) >= 0"
+                                message: digits and symbols, each a quarter by default, come to more than length; lower them, or raise length
+                              - rule: "(has(self.allowRepeat) ? self.allowRepeat : false) || (has(self.digits) ? self.digits : ((has(self.allowRepeat) ? self.allowRepeat : false) ? (has(self.length) ? self.length : 24) / 4 : ((has(self.length) ? self.length : 24) / 4 < 10 ? (has(self.length) ? self.length : 24) / 4 : 10))) <= 10"
+                                message: there are only 10 digits; lower digits, or set allowRepeat
+                              - rule: "(has(self.allowRepeat) ? self.allowRepeat : false) || (has(self.symbols) ? self.symbols : ((has(self.allowRepeat) ? self.allowRepeat : false) ? (has(self.length) ? self.length : 24) / 4 : ((has(self.length) ? self.length : 24) / 4 < (has(self.symbolCharacters) ? size(self.symbolCharacters) : 30) ? (has(self.length) ? self.length : 24) / 4 : (has(self.symbolCharacters) ? size(self.symbolCharacters) : 30)))) <= (has(self.symbolCharacters) ? size(self.symbolCharacters) : 30)"
+                                message: there are too few symbolCharacters; lower symbols, or set allowRepeat
+                              - rule: "(has(self.allowRepeat) ? self.allowRepeat : false) || (has(self.length) ? self.length : 24) - (has(self.digits) ? self.digits : ((has(self.allowRepeat) ? self.allowRepeat : false) ? (has(self.length) ? self.length : 24) / 4 : ((has(self.length) ? self.length : 24) / 4 < 10 ? (has(self.length) ? self.length : 24) / 4 : 10))) - (has(self.symbols) ? self.symbols : ((has(self.allowRepeat) ? self.allowRepeat : false) ? (has(self.length) ? self.length : 24) / 4 : ((has(self.length) ? self.length : 24) / 4 < (has(self.symbolCharacters) ? size(self.symbolCharacters) : 30) ? (has(self.length) ? self.length : 24) / 4 : (has(self.symbolCharacters) ? size(self.symbolCharacters) : 30)))) <= ((has(self.noUpper) ? self.noUpper : false) ? 26 : 52)"
+                                message: there are too few letters for this length; lower it, or set allowRepeat
+                              - rule: "(has(self.allowRepeat) ? self.allowRepeat : false) || !has(self.symbolCharacters) || !self.symbolCharacters.matches(r'\\x7e.*\\x7e|\\x21.*\\x21|\\x40.*\\x40|\\x23.*\\x23|\\x24.*\\x24|\\x25.*\\x25|\\x5e.*\\x5e|\\x26.*\\x26|\\x2a.*\\x2a|\\x28.*\\x28|\\x29.*\\x29|\\x5f.*\\x5f|\\x2b.*\\x2b|\\x60.*\\x60|\\x2d.*\\x2d|\\x3d.*\\x3d|\\x7b.*\\x7b|\\x7d.*\\x7d|\\x7c.*\\x7c|\\x5b.*\\x5b|\\x5d.*\\x5d|\\x5c.*\\x5c|\\x3a.*\\x3a|\\x22.*\\x22|\\x3c.*\\x3c|\\x3e.*\\x3e|\\x3f.*\\x3f|\\x2c.*\\x2c|\\x2e.*\\x2e|\\x2f.*\\x2f|\\x27.*\\x27|\\x3b.*\\x3b|\\x20.*\\x20')"
+                                message: symbolCharacters has a character twice; remove one
+                            description: A password from the system's random source.
+                          rotateEvery:
+                            x-kubernetes-int-or-string: true
+                            description: "How often to replace it, such as 90d. Default: never."
+                            maxLength: 32
+                            x-kubernetes-validations:
+                              - rule: "type(self) == int ? self == 0 : self in ['never', '0'] || (self.matches(r'^(?:([0-9]+(?:\\.[0-9]*)?|\\.[0-9]+)(ns|us|µs|ms|s|m|h|d))+$') && (self.contains('d') || duration(self) >= duration('1s') || duration(self) == duration('0s')))"
+                                message: must be a duration of at least 1s, such as 90s, 1h30m or 7d, or "never"
+                        required:
+                          - password
                       key:
                         description: The backend's own name for the value. For Vault, as typed for `vault kv get`. For AWS, a name or an ARN.
                         type: string
@@ -108,6 +171,23 @@ spec:
                         type: object
                         properties: {}
                         x-kubernetes-preserve-unknown-fields: true
+                      lease:
+                        description: "Vault only: what to do with the lease of a dynamic secret."
+                        type: object
+                        properties:
+                          renew:
+                            description: Extend the lease at two thirds of its time, until Vault's maximum is near. The data stays the same.
+                            type: boolean
+                          revoke:
+                            description: End a lease that has been replaced, or whose source or SecretSync has gone.
+                            type: boolean
+                          revokeAfter:
+                            x-kubernetes-int-or-string: true
+                            description: "How long a replaced lease lives on after the rollouts of spec.restart have finished, or after the write where there are none. Default: 10m."
+                            maxLength: 32
+                            x-kubernetes-validations:
+                              - rule: "type(self) == int ? self == 0 : self == '0' || self.matches(r'^(?:([0-9]+(?:\\.[0-9]*)?|\\.[0-9]+)(ns|us|µs|ms|s|m|h|d))+$')"
+                                message: must be a duration, such as 30s, 10m or 1d
                       select:
                         description: "Maps each key of the Secret to a property of the value: a literal name (tls.crt), else a path (a.b[0]). Default: every property, under its own name."
                         type: object
@@ -153,14 +233,20 @@ spec:
                         description: Skip this source if it does not exist. Any other error still fails the sync.
                         type: boolean
                     x-kubernetes-validations:
-                      - rule: "(has(self.backend) ? 1 : 0) + (has(self.clusterBackend) ? 1 : 0) + (has(self.secret) ? 1 : 0) == 1"
-                        message: set exactly one of backend, clusterBackend, secret
-                      - rule: has(self.secret) || has(self.key) || has(self.keyPrefix)
+                      - rule: "(has(self.backend) ? 1 : 0) + (has(self.clusterBackend) ? 1 : 0) + (has(self.secret) ? 1 : 0) + (has(self.generate) ? 1 : 0) == 1"
+                        message: set exactly one of backend, clusterBackend, secret, generate
+                      - rule: has(self.secret) || has(self.generate) || has(self.key) || has(self.keyPrefix)
                         message: a backend source needs key, the backend's name for the value, or keyPrefix
                       - rule: "!has(self.keyPrefix) || !(has(self.key) || has(self.version) || has(self.params))"
                         message: keyPrefix reads the latest of many values; remove key, version and params
                       - rule: "!has(self.secret) || !(has(self.key) || has(self.keyPrefix) || has(self.version) || has(self.params) || has(self.__as__))"
                         message: key, keyPrefix, version, params and as are for backend sources; use select to pick keys of a Secret
+                      - rule: "!has(self.generate) || (has(self.__as__) && size(self.__as__) <= 240)"
+                        message: generate needs as, the key for the value, of at most 240 characters
+                      - rule: "!has(self.generate) || !(has(self.key) || has(self.keyPrefix) || has(self.version) || has(self.params) || has(self.rename) || has(self.decode) || has(self.optional))"
+                        message: generate goes with as alone; remove key, keyPrefix, version, params, rename, decode and optional
+                      - rule: "!has(self.lease) || has(self.key)"
+                        message: lease is for a backend source with a key; remove it
                       - rule: "!(has(self.select) && has(self.__as__))"
                         message: set select or as, not both
                   description: Where the values come from, in order. A later source wins a key.
@@ -232,7 +318,7 @@ spec:
                   properties:
                     interval:
                       x-kubernetes-int-or-string: true
-                      description: 'How often to poll: a Go duration, or days as in 7d, of at least 1s. "never" or "0" turns polling off. Defaults to the shortest defaultInterval of the backends. There is no default where every source is a Secret, or where one is leased.'
+                      description: 'How often to poll: a Go duration, or days as in 7d, of at least 1s. "never" or "0" turns polling off. Defaults to the shortest defaultInterval of the backends. A Secret, a generated value, and an issued value that expires have no default. An interval that is set here also replaces issued values.'
                       maxLength: 32
                       x-kubernetes-validations:
                         - rule: "type(self) == int ? self == 0 : self in ['never', '0'] || (self.matches(r'^(?:([0-9]+(?:\\.[0-9]*)?|\\.[0-9]+)(ns|us|µs|ms|s|m|h|d))+$') && (self.contains('d') || duration(self) >= duration('1s') || duration(self) == duration('0s')))"
@@ -301,7 +387,7 @@ spec:
                   type: string
                   format: date-time
                 nextSync:
-                  description: "When the object is next due: for a read, or to be reported as expired. Absent when nothing is scheduled."
+                  description: "When the object is next due: for a read, for the renewal or revocation of a lease, or to be reported as expired. Absent when nothing is scheduled."
                   type: string
                   format: date-time
                 expiresAt:

@@ -18,6 +18,10 @@
 - { apiGroups: [freshet.dev], resources: [secretbackends], verbs: [get] }
 - { apiGroups: [""], resources: [secrets], verbs: [get, create, patch, delete] }
 - { apiGroups: [""], resources: [events], verbs: [create] }
+{{- /* A deleted namespace takes its Roles along, and the syncer could then never remove a finalizer there. */}}
+{{- if and .Values.rbac.revokeOnDeletion (not .Values.namespaces) }}
+- { apiGroups: [freshet.dev], resources: [secretsyncs], verbs: [patch] }
+{{- end }}
 {{- if .Values.rbac.serviceAccountTokens }}
 - { apiGroups: [""], resources: [serviceaccounts], verbs: [get] }
 - { apiGroups: [""], resources: [serviceaccounts/token], verbs: [create] }

@@ -20,6 +20,7 @@ export const REQUEUE_FIELDS: readonly string[] = [
   'namespace',
   'kind',
   'at',
+  'rotate',
   'reason',
   'requestId',
 ];
@@ -49,6 +50,11 @@ export function parseRequeue(
       return refuse(`unknown field ${quote(name)}; use ${REQUEUE_FIELDS.join(', ')}`);
     if (value.type === 'null' || value.text === '') continue;
     if (name in fields) return refuse(`${name} is given twice; send one message for each`);
+    if (name === 'rotate') {
+      if (!/^(true|false)$/i.test(value.text)) return refuse('rotate must be true or false');
+      if (/true/i.test(value.text)) fields[name] = 'true';
+      continue;
+    }
     if (value.type !== 'string' && value.type !== 'number') {
       return refuse(`${name} is a JSON ${value.type}; give one string`);
     }

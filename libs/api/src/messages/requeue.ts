@@ -29,6 +29,7 @@ export const requeueRequest = requeueTarget
       .describe(
         `When to sync: RFC 3339 with an offset, at most ${MAX_REQUEUE_DAYS} days ahead. Absent or past means now.`,
       ),
+    rotate: z.boolean().optional().describe('Also replace generated values, which no other request does.'),
     reason: z.string().optional().describe('Free text, for logs and for consumers of freshet.due.'),
     requestId: z
       .string()
@@ -38,8 +39,11 @@ export const requeueRequest = requeueTarget
   .describe('Asks for a sync, now or at a time. It has exactly one target.');
 
 /** A request whose time has come, as it appears on freshet.due. */
-export const dueRequest = requeueRequest.required({ requestId: true });
+export const dueRequest = requeueRequest.required({ requestId: true }).extend({
+  rotate: z.literal('true').optional().describe('Set if generated values are to be replaced too.'),
+});
 
 export type RequeueTarget = z.infer<typeof requeueTarget>;
-export type RequeueRequest = z.infer<typeof requeueRequest>;
+/** A request in its plain form, in which every field is a string. */
+export type RequeueRequest = Partial<DueRequest>;
 export type DueRequest = z.infer<typeof dueRequest>;

@@ -57,3 +57,14 @@ export function interval(description: string): z.ZodType<string | number, string
     ]),
   });
 }
+
+export function duration(description: string): z.ZodType<string | number, string | number> {
+  return intOrString({
+    description,
+    maxLength: 32,
+    ...cel([
+      `type(self) == int ? self == 0 : self == '0' || self.matches(r'^(?:${DURATION_TERM})+$')`,
+      'must be a duration, such as 30s, 10m or 1d',
+    ]),
+  });
+}

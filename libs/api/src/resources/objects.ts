@@ -15,6 +15,9 @@ export const ANNOTATIONS = {
   sourcesSeal: `${GROUP}/sources-seal`,
 } as const;
 
+/** On a SecretSync with leases to revoke. */
+export const REVOKE_FINALIZER = `${GROUP}/revoke-leases`;
+
 const DNS_LABEL = '[a-z0-9]([-a-z0-9]*[a-z0-9])?';
 export const NAMESPACE_NAME = { pattern: new RegExp(`^${DNS_LABEL}$`), maxLength: 63 };
 export const OBJECT_NAME = { pattern: new RegExp(`^${DNS_LABEL}(\\.${DNS_LABEL})*$`), maxLength: 253 };

@@ -127,6 +127,12 @@ export function limitsOf({ limits: given }: BackendSpec): Limits {
   };
 }
 
+/** Its type, address and login. */
+export function settingsOf(spec: BackendSpec): object {
+  const { allow: _allow, limits: _limits, defaultInterval: _defaultInterval, ...settings } = spec;
+  return settings;
+}
+
 export function describeBackend({ namespace, name }: { namespace?: string; name: string }): string {
   return `${namespace ? 'SecretBackend' : 'ClusterSecretBackend'} ${name}`;
 }

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import {
   cel,
+  duration,
   exactlyOneOf,
   interval,
   intOrString,
@@ -10,11 +11,33 @@ import {
   secretKeyMap,
 } from './fields.ts';
 import type { ObjectMeta, ObjectRef } from './objects.ts';
+import { password } from './password.ts';
 import type { SecretSyncStatus } from './status.ts';
 
 const renameRule = z.object({
   from: z.string().min(1).max(256).describe('A regular expression in RE2 syntax. Every match is replaced.'),
   to: z.string().max(256).describe('The replacement, in which ${1} or ${name} stands for a group.'),
+});
+
+const lease = z.object({
+  renew: z
+    .boolean()
+    .optional()
+    .describe(
+      "Extend the lease at two thirds of its time, until Vault's maximum is near. The data stays the same.",
+    ),
+  revoke: z
+    .boolean()
+    .optional()
+    .describe('End a lease that has been replaced, or whose source or SecretSync has gone.'),
+  revokeAfter: duration(
+    'How long a replaced lease lives on after the rollouts of spec.restart have finished, or after the write where there are none. Default: 10m.',
+  ).optional(),
+});
+
+const generate = z.object({
+  password: password.describe("A password from the system's random source."),
+  rotateEvery: interval('How often to replace it, such as 90d. Default: never.').optional(),
 });
 
 const source = z
@@ -32,6 +55,7 @@ const source = z
       })
       .optional()
       .describe('Copy from another Secret. It is watched, so a change is passed on at once.'),
+    generate: generate.optional().describe('Make a value up, and keep it. Needs as.'),
     key: z
       .string()
       .min(1)
@@ -57,6 +81,7 @@ const source = z
       .meta({ 'x-kubernetes-preserve-unknown-fields': true })
       .optional()
       .describe('Vault only: write these parameters to the key and use the answer, as for pki/issue.'),
+    lease: lease.optional().describe('Vault only: what to do with the lease of a dynamic secret.'),
     select: secretKeyMap('select', z.string().min(1).max(512))
       .optional()
       .describe(
@@ -78,9 +103,9 @@ const source = z
   })
   .meta(
     cel(
-      exactlyOneOf('backend', 'clusterBackend', 'secret'),
+      exactlyOneOf('backend', 'clusterBackend', 'secret', 'generate'),
       [
-        'has(self.secret) || has(self.key) || has(self.keyPrefix)',
+        'has(self.secret) || has(self.generate) || has(self.key) || has(self.keyPrefix)',
         "a backend source needs key, the backend's name for the value, or keyPrefix",
       ],
       [
@@ -91,6 +116,15 @@ const source = z
         '!has(self.secret) || !(has(self.key) || has(self.keyPrefix) || has(self.version) || has(self.params) || has(self.__as__))',
         'key, keyPrefix, version, params and as are for backend sources; use select to pick keys of a Secret',
       ],
+      [
+        '!has(self.generate) || (has(self.__as__) && size(self.__as__) <= 240)',
+        'generate needs as, the key for the value, of at most 240 characters',
+      ],
+      [
+        '!has(self.generate) || !(has(self.key) || has(self.keyPrefix) || has(self.version) || has(self.params) || has(self.rename) || has(self.decode) || has(self.optional))',
+        'generate goes with as alone; remove key, keyPrefix, version, params, rename, decode and optional',
+      ],
+      ['!has(self.lease) || has(self.key)', 'lease is for a backend source with a key; remove it'],
       ['!(has(self.select) && has(self.__as__))', 'set select or as, not both'],
     ),
   );
@@ -181,7 +215,7 @@ export const secretSyncSpec = z
     refresh: z
       .object({
         interval: interval(
-          'How often to poll: a Go duration, or days as in 7d, of at least 1s. "never" or "0" turns polling off. Defaults to the shortest defaultInterval of the backends. There is no default where every source is a Secret, or where one is leased.',
+          'How often to poll: a Go duration, or days as in 7d, of at least 1s. "never" or "0" turns polling off. Defaults to the shortest defaultInterval of the backends. A Secret, a generated value, and an issued value that expires have no default. An interval that is set here also replaces issued values.',
         ).optional(),
         detectExpiry: z
           .boolean()
@@ -237,6 +271,11 @@ export function backendOf(sync: SecretSync, { backend, clusterBackend }: Source)
 
 export function secretOf(sync: SecretSync, { secret }: Source): ObjectRef | undefined {
   return secret && { namespace: secret.namespace ?? sync.metadata.namespace, name: secret.name };
+}
+
+/** Whether the spec alone shows that values may be kept for the object. For other sources only a read tells. */
+export function mayKeepValues({ spec }: SecretSync): boolean {
+  return spec.sources.some((entry) => entry.generate ?? entry.lease ?? entry.params);
 }
 
 export function backendsOf(sync: SecretSync): BackendRef[] {

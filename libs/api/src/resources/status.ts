@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { LATEST_TIME } from '../text/time.ts';
 import { epochMs, objectKey, objectName, timestamp } from './fields.ts';
+import { demands, keptStatus, owed } from './kept-status.ts';
 
 export const FAILURE_REASONS = [
   'BackendNotFound',
@@ -50,7 +51,7 @@ export const secretSyncStatus = z
     nextSync: timestamp
       .optional()
       .describe(
-        'When the object is next due: for a read, or to be reported as expired. Absent when nothing is scheduled.',
+        'When the object is next due: for a read, for the renewal or revocation of a lease, or to be reported as expired. Absent when nothing is scheduled.',
       ),
     expiresAt: timestamp.optional().describe('The earliest expiry among the values, if one is known.'),
     ids: z.array(z.string()).optional().describe('Names reported by the backend. A requeue can use them.'),
@@ -78,6 +79,9 @@ export function isRevision(text: string | undefined): boolean {
 
 const inputVersions = z.object({
   backends: z.string(),
+  /** The parts of `backends` that can be a reason to read: addresses and logins, and the namespace's grants. */
+  settings: z.string().optional(),
+  grants: z.string().optional(),
   secrets: z.string(),
   target: z.string(),
   /** Kept only after a failure, or for a lease that ends with them. Otherwise new credentials are no reason to read. */
@@ -100,6 +104,8 @@ const bookkeeping = z.object({
   attempt: epochMs.optional(),
   /** The next sync, leaving the requeue-at annotation aside. */
   planned: epochMs.optional(),
+  /** The same, leaving the interval and the kept values aside too. */
+  deadline: epochMs.optional(),
   /** How many attempts in a row have had to back off. */
   backoffs: z.int().min(0).optional(),
   /** How many syncs in a row have repaired drift, each soon after the last. */
@@ -113,13 +119,17 @@ const bookkeeping = z.object({
   /** The last write whose consequences were all carried out. */
   written: z.object({ name: objectName, revision, mergedKeys: z.array(z.string()).optional() }).optional(),
   /** A restart that failed, and when to try it again. */
-  owedRestart: z.object({ revision, at: epochMs, tries: z.int().min(0) }).optional(),
+  owedRestart: owed.extend({ revision }).optional(),
   /** Former targets that could not be cleared, and when to try them again. */
-  owedClearing: z.object({ targets: z.array(formerTarget), at: epochMs, tries: z.int().min(0) }).optional(),
+  owedClearing: owed.extend({ targets: z.array(formerTarget) }).optional(),
   /** What backends asked to be told at their next read. Never a value. */
   memos: z.record(z.string(), z.string()).optional(),
   /** Set by a read that reported a new id: requests since this time, by the broker's clock, could not know it. */
   idsSince: epochMs.optional(),
+  /** Only for an object with issued or generated values. */
+  kept: keptStatus.optional(),
+  /** Those of requests whose sync failed. */
+  demands: demands.optional(),
 });
 
 export type InputVersions = z.infer<typeof inputVersions>;

@@ -61,6 +61,20 @@ export function permitsKey(
   );
 }
 
+/** Whether every key under the path is permitted. */
+export function coversAllUnder(
+  patterns: readonly string[],
+  namespace: string,
+  prefix: string,
+  canonical: (key: string) => string,
+): boolean {
+  const folder = canonical(prefix).replace(/\/?$/, '/');
+  return patterns.some(
+    (pattern) =>
+      pattern.endsWith('*') && matchesGlob(canonical(pattern).replaceAll('{namespace}', namespace), folder),
+  );
+}
+
 /** Whether some key under the path could be permitted. Each key that is found there needs its own check. */
 export function reachesUnder(
   patterns: readonly string[],

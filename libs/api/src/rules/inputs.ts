@@ -1,7 +1,6 @@
-import { createHash } from 'node:crypto';
 import type { Trigger } from '../messages/events.ts';
 import { ANNOTATIONS, type ObjectRef } from '../resources/objects.ts';
-import type { Backend } from '../resources/secret-backend.ts';
+import { type Backend, settingsOf } from '../resources/secret-backend.ts';
 import {
   type BackendRef,
   backendsOf,
@@ -11,6 +10,7 @@ import {
   targetOf,
 } from '../resources/secret-sync.ts';
 import { bookkeepingOf, type InputVersions } from '../resources/status.ts';
+import { abbreviate } from '../text/digest.ts';
 import type { Labels } from '../text/selector.ts';
 import { hasCrediblePlan } from './credibility.ts';
 import { consents, grantedPatterns } from './grants.ts';
@@ -36,15 +36,19 @@ export function inputVersions(sync: SecretSync, around: Surroundings): InputVers
   const backends = backendsOf(sync).map((ref) => around.backend(ref));
   const credentials = backends.flatMap((backend) => (backend ? around.credentialSecrets(backend) : []));
 
-  const backendVersions = backends.map((backend) => {
-    if (!backend) return 'absent';
-    const grants = grantedPatterns(backend.spec.allow ?? [], namespace, around.namespaceLabels(namespace));
-    return [backend.metadata.uid, backend.metadata.generation, grants];
-  });
+  const versionsBy = (versionOf: (backend: Backend) => unknown): string =>
+    abbreviate(backends.map((backend) => (backend ? versionOf(backend) : 'absent')));
+  const granted = (rules: Backend['spec']['allow'] = []): string[] =>
+    grantedPatterns(rules, namespace, around.namespaceLabels(namespace));
 
   const target = around.secretFacts(targetOf(sync));
   return {
-    backends: abbreviate(backendVersions),
+    backends: versionsBy(({ metadata, spec }) => [metadata.uid, metadata.generation, granted(spec.allow)]),
+    settings: versionsBy(({ spec }) => settingsOf(spec)),
+    grants: versionsBy(({ spec: { allow } }) => [
+      granted(allow),
+      granted(allow?.filter(({ write }) => write)),
+    ]),
     secrets: sourceVersions(sync, (ref) => around.secretFacts(ref)),
     credentials: abbreviate(credentials.map((ref) => around.secretFacts(ref)?.resourceVersion)),
     target: targetVersion(sync, target),
@@ -78,14 +82,11 @@ export function targetVersion(sync: SecretSync, target: SecretFacts | undefined)
   return abbreviate([target.uid, permission, holding]);
 }
 
-// Only versions and names go in here, never a value. The digest keeps the status small.
-function abbreviate(versions: unknown[]): string {
-  if (versions.length === 0) return '';
-  return createHash('sha256').update(JSON.stringify(versions)).digest('base64url').slice(0, 12);
-}
-
-/** A reason to sync, or `reschedule` when only the time of the next sync is out of date. */
-export type Change = Exclude<Trigger, 'request' | 'schedule' | 'retry'> | 'reschedule';
+/**
+ * A reason to sync, or one of two changes that are none by themselves. `policy`: a backend's allow, limits or
+ * defaultInterval. `reschedule`: only the time of the next sync is out of date.
+ */
+export type Change = Exclude<Trigger, 'request' | 'schedule' | 'retry'> | 'policy' | 'reschedule';
 
 /** Everything that differs from what the status accounts for, the weightiest first. */
 export function changesSinceStatus(sync: SecretSync, now: InputVersions, around: Surroundings): Change[] {
@@ -96,16 +97,20 @@ export function changesSinceStatus(sync: SecretSync, now: InputVersions, around:
   if (!seen) return ['spec'];
 
   const token = metadata.annotations?.[ANNOTATIONS.requeue];
+  const isPolicyNew =
+    seen.settings === now.settings && (seen.backends !== now.backends || seen.grants !== now.grants);
   const checks: [Change, boolean][] = [
     ['annotation', Boolean(token) && token !== status?.lastHandledRequeue],
     ['spec', seen.ring?.join() !== now.ring?.join()],
-    ['backend', seen.backends !== now.backends],
+    ['backend', seen.backends !== now.backends && seen.settings !== now.settings],
     ['credentials', seen.credentials !== undefined && seen.credentials !== now.credentials],
     ['source', seen.secrets !== now.secrets],
     ['drift', seen.target !== now.target || (seen.obstacle ?? now.obstacle) !== now.obstacle],
+    ['policy', isPolicyNew],
     ['reschedule', requeueAt !== metadata.annotations?.[ANNOTATIONS.requeueAt]],
   ];
   const changes = checks.filter(([, differs]) => differs).map(([change]) => change);
   const backends = backendsOf(sync).flatMap((ref) => around.backend(ref) ?? []);
-  return hasCrediblePlan(sync, backends, Date.now()) ? changes : [...changes, 'spec'];
+  // A new defaultInterval makes any plan look wrong, and the plan is about to be made anew.
+  return isPolicyNew || hasCrediblePlan(sync, backends, Date.now()) ? changes : [...changes, 'spec'];
 }

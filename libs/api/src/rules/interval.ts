@@ -13,7 +13,7 @@ export function intervalOf(spec: SecretSyncSpec, backends: readonly Backend[]): 
   return earliest(settings.map(millisecondsOf));
 }
 
-function millisecondsOf(interval: string | number | undefined): number | undefined {
+export function millisecondsOf(interval: string | number | undefined): number | undefined {
   if (interval === 'never') return undefined;
   const parsed = interval === undefined ? undefined : parseDuration(String(interval));
   if (!parsed?.ok) return DEFAULT_INTERVAL;

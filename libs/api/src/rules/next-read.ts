@@ -1,6 +1,7 @@
 /** When an object of any kind is read next. The engine, the check of a forged status and the command line all ask here. */
 import { createHash } from 'node:crypto';
 import { ANNOTATIONS, type ObjectMeta } from '../resources/objects.ts';
+import type { Owed } from '../resources/kept-status.ts';
 import type { SyncFailure } from '../resources/status.ts';
 import { HOUR, MINUTE, SECOND } from '../text/duration.ts';
 import { earliest, parseTime } from '../text/time.ts';
@@ -56,13 +57,17 @@ export function planNextRead(last: LastRead): Plan {
   return { planned, backoffs: isBehind ? backoffs : undefined };
 }
 
+export function pollAfter(uid: string, began: number, interval: number | undefined): number | undefined {
+  return planNextRead({ uid, began, ended: began, interval }).planned;
+}
+
 /** For what is owed and needs no read, such as a restart that was refused. */
 export function planRetry(
   uid: string,
-  before: { tries: number } | undefined,
+  before: Owed | undefined,
   now: number,
   failure: LastRead['failure'] = { needsPerson: false },
-): { tries: number; at: number } {
+): Owed {
   const tries = (before?.tries ?? 0) + 1;
   return {
     tries,

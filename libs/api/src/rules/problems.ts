@@ -1,5 +1,12 @@
 import type { SecretSync } from '../resources/secret-sync.ts';
-import { conditionOf, expiryOf, isFailing, nextSyncOf } from '../resources/status.ts';
+import {
+  bookkeepingOf,
+  conditionOf,
+  expiryOf,
+  isFailing,
+  nextSyncOf,
+  type SecretSyncStatus,
+} from '../resources/status.ts';
 import { DAY } from '../text/duration.ts';
 import { isOverdue } from './overdue.ts';
 
@@ -29,6 +36,12 @@ function isBeingRenewed(sync: SecretSync, now: number): boolean {
     !isFailing(status) &&
     !isOverdue(sync, now) &&
     (nextSyncOf(status) ?? Infinity) < (expiryOf(status) ?? Infinity) &&
-    Date.parse(status?.lastChange ?? '') >= Date.parse(status?.lastSync ?? '')
+    (isKeptValue(status) || Date.parse(status?.lastChange ?? '') >= Date.parse(status?.lastSync ?? ''))
   );
+}
+
+/** Whether the value that expires first is a kept one, which a sync that changes nothing has not tried to replace. */
+function isKeptValue(status: SecretSyncStatus | undefined): boolean {
+  const { kept } = bookkeepingOf(status);
+  return kept !== undefined && kept.otherExpiry !== expiryOf(status);
 }

@@ -10,6 +10,7 @@ export function openEcr(session: Session): Provider {
   return {
     possibleSpellings: (key) => [key],
     spellingFor: () => Promise.resolve((key) => key),
+    issues: () => Promise.resolve(true),
     async read({ key, version }) {
       if (version !== undefined)
         throw new SyncFailure('InvalidData', 'an ECR token has no versions; remove version');

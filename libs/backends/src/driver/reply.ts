@@ -16,6 +16,7 @@ export function readingOf(reply: Json): Reading {
     expiresAt: timeOf(reply, 'expiresAt'),
     refreshAt: timeOf(reply, 'refreshAt'),
     ids: idsOf(reply.get('ids')),
+    issued: reply.get('issued')?.text === 'true' || undefined,
   };
 }
 

@@ -1,6 +1,7 @@
 import type { HttpReply } from '@freshet/runtime';
 import { Endpoint } from '../endpoint.ts';
 import type { ProviderContext } from '../provider.ts';
+import { checkServer } from './errors.ts';
 import { encodePath } from './paths.ts';
 import type { VaultSettings } from './schema.ts';
 
@@ -24,8 +25,8 @@ export function caBundlesOf(
 
 export function connectToVault(settings: VaultSettings, context: ProviderContext): VaultApi {
   const endpoint = new Endpoint(settings.server, context, caBundlesOf(settings, context));
-  return ({ path, token, version, list, body }) =>
-    endpoint.send({
+  return async ({ path, token, version, list, body }) => {
+    const reply = await endpoint.send({
       path: `/v1/${encodePath(path)}`,
       query: { version, list: list && 'true' },
       body,
@@ -36,4 +37,7 @@ export function connectToVault(settings: VaultSettings, context: ProviderContext
         ...(settings.namespace && { 'x-vault-namespace': settings.namespace }),
       },
     });
+    checkServer(reply, settings);
+    return reply;
+  };
 }

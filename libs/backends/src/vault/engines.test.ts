@@ -7,7 +7,7 @@ const HOUR = 3_600_000;
 
 function staticRole(data, began, memo?) {
   const reply = Json.parse(JSON.stringify({ data: { last_vault_rotation: new Date(ROTATED), ...data } }));
-  return engineReading(reply, reply.get('data'), { began, memo });
+  return engineReading(reply.get('data'), { began, memo });
 }
 
 test('a static role is read again just after its rotation', () => {
@@ -29,9 +29,12 @@ test('a reset ttl beside the old stamp does not pass for the rotation', () => {
 });
 
 test('a lease is not issued again and again while its token runs out', () => {
-  const reply = Json.parse('{"lease_id": "id", "lease_duration": 86400, "data": {}}');
-  const lease = (tokenExpiry, memo?) =>
-    engineReading(reply, reply.get('data'), { began: ROTATED, tokenExpiry, isHandedToken: true, memo });
+  const lease = (loginEndsAt, memo?) =>
+    engineReading(Json.parse('{}'), {
+      lease: { endsAt: ROTATED + 24 * HOUR, loginEndsAt },
+      isHandedToken: true,
+      memo,
+    });
   const first = lease(ROTATED + HOUR);
   expect(first).toMatchObject({ expiresAt: ROTATED + HOUR, isFinal: false });
   expect(lease(ROTATED + HOUR - 500, first.memo).isFinal).toBe(true);
@@ -43,4 +46,17 @@ test('a forged memo does not put a rotation off', () => {
   const { memo, refreshAt } = staticRole(role, ROTATED);
   const forged = memo.replace(/\d+$/, String(Number.MAX_SAFE_INTEGER));
   expect(staticRole(role, ROTATED, forged).refreshAt).toBe(refreshAt);
+});
+
+test.for([
+  [
+    'a Google Cloud token',
+    { token: 't', expires_at_seconds: (ROTATED + HOUR) / 1000, token_ttl: 3599 },
+    ROTATED + HOUR,
+  ],
+  ['an identity token', { token: 't', client_id: 'c', ttl: 3600 }, ROTATED + HOUR],
+  ["a role's settings", { client_id: 'c', ttl: 3600 }, undefined],
+])('the expiry of %s, which has no lease', ([, data, expiresAt]) => {
+  const reading = engineReading(Json.parse(JSON.stringify(data)), { began: ROTATED });
+  expect(reading).toMatchObject({ expiresAt, issued: expiresAt !== undefined });
 });

@@ -1,13 +1,14 @@
 import { earliest, isFarAhead, type Json, parseTime, SECOND } from '@freshet/api';
-import type { Reading } from '../provider.ts';
-import { after } from './auth.ts';
+import type { Lease, Reading } from '../provider.ts';
+import { sshCertificateExpiry } from './certificates.ts';
+import { after } from './seconds.ts';
 
 const TTL_ROUNDING_MS = 2 * SECOND;
 
 export interface Circumstances {
   /** When the request was sent. */
   began: number;
-  tokenExpiry: number | undefined;
+  lease: Lease | undefined;
   /** Freshet was given the token, and cannot get another. */
   isHandedToken: boolean;
   isWrite: boolean;
@@ -15,26 +16,34 @@ export interface Circumstances {
 }
 
 /** What an engine other than KV gave: a leased credential, a static role's, or the answer to a write. */
-export function engineReading(reply: Json, data: Json, circumstances: Circumstances): Reading {
+export function engineReading(data: Json, circumstances: Circumstances): Reading {
   if (data.get('last_vault_rotation')) return staticRoleReading(data, circumstances);
-  const { began, tokenExpiry, isHandedToken, isWrite, memo } = circumstances;
-  const isLeased = Boolean(reply.get('lease_id')?.text);
-  const expiresAt = earliest([
-    ...(isLeased ? [after(began, reply.get('lease_duration')), tokenExpiry] : []),
-    // The PKI engine's, in epoch seconds.
-    isWrite && data.get('certificate') ? after(0, data.get('expiration')) : undefined,
-  ]);
+  const { lease, isHandedToken, isWrite, memo } = circumstances;
+  const ownExpiry = expiryIn(data, circumstances);
+  const tokenExpiry = lease?.loginEndsAt;
+  const expiresAt = earliest([lease?.endsAt, tokenExpiry, ownExpiry]);
   const reading = {
     value: data,
     expiresAt,
-    issued: isLeased || isWrite,
-    endsWithCredentials: isLeased && isHandedToken,
+    issued: lease !== undefined || isWrite || ownExpiry !== undefined,
+    // No renewal moves the end that is written into a certificate or a token.
+    lease: lease && { ...lease, isRenewable: lease.isRenewable && ownExpiry === undefined },
+    endsWithCredentials: lease !== undefined && isHandedToken,
   };
   if (!reading.endsWithCredentials || expiresAt === undefined || expiresAt !== tokenExpiry) return reading;
 
   // While nobody renews the token, each new lease ends with the last, and issuing them would only restart pods.
   const isFinal = Math.abs(expiresAt - Number(memo)) <= TTL_ROUNDING_MS;
   return { ...reading, isFinal, refreshAt: isFinal ? expiresAt : undefined, memo: String(expiresAt) };
+}
+
+/** The end of a credential that has one of its own, whatever its lease says. */
+function expiryIn(data: Json, { began, isWrite }: Circumstances): number | undefined {
+  if (isWrite && data.get('certificate')) return after(0, data.get('expiration'));
+  if (isWrite && data.get('signed_key')) return sshCertificateExpiry(data.get('signed_key')?.text ?? '');
+  if (!data.get('token')) return undefined;
+  // The identity engine names the token's audience, and the Google Cloud engine its end.
+  return data.get('client_id') ? after(began, data.get('ttl')) : after(0, data.get('expires_at_seconds'));
 }
 
 /**

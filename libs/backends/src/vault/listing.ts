@@ -4,11 +4,6 @@ import { objectIn } from '../endpoint.ts';
 import type { Entry } from '../provider.ts';
 import { type Mount, tidy } from './paths.ts';
 
-const REMEDIES = {
-  notFound: 'check the path',
-  denied: "check that the token's policy has list on the path and below it, under metadata/ in KV version 2",
-};
-
 /** The entries of each folder at or under the prefix, named by their path within the mount. */
 export async function* walk(
   mount: Mount,
@@ -32,7 +27,7 @@ export async function* walk(
 
 function childrenIn(reply: HttpReply): string[] {
   if (reply.status === 404) return [];
-  const keys = objectIn(reply, REMEDIES).get('data')?.get('keys');
+  const keys = objectIn(reply).get('data')?.get('keys');
   if (keys?.type !== 'array')
     throw new SyncFailure('InvalidData', "the reply is not a listing; check the server's address");
   return keys.elements.map(({ text }) => text);

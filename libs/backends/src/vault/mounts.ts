@@ -6,7 +6,7 @@ export class Mounts {
   readonly #known = new Map<string, Mount>();
   readonly #asking = new Map<string, Promise<Mount>>();
 
-  constructor(private readonly ask: (path: string) => Promise<Json>) {}
+  constructor(private readonly ask: (key: string) => Promise<Json>) {}
 
   async of(key: string): Promise<Mount> {
     const [root = ''] = tidy(key).split('/');
@@ -32,7 +32,7 @@ export class Mounts {
   }
 
   async #lookUp(key: string): Promise<Mount> {
-    const data = (await this.ask(`sys/internal/ui/mounts/${tidy(key)}`)).get('data');
+    const data = (await this.ask(key)).get('data');
     const path = data?.get('path')?.text;
     if (!data || !path)
       throw new SyncFailure('InvalidData', "the reply is not Vault's; check the server's address");

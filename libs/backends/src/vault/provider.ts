@@ -1,35 +1,51 @@
 import { type Json, SyncFailure } from '@freshet/api';
-import type { HttpReply } from '@freshet/runtime';
 import { objectIn } from '../endpoint.ts';
 import { oneByOne } from '../prefix.ts';
 import type { Entry, Provider, ProviderContext, Reading, ReadRequest, Tree } from '../provider.ts';
-import { connectToVault, type VaultApi, type VaultCall } from './api.ts';
-import { type Authenticator, authenticatorFor, LOOKUP_SELF, type Token } from './auth.ts';
+import type { Value } from '../value.ts';
+import { certificateWithChain } from './certificates.ts';
 import { engineReading } from './engines.ts';
+import { mountDenial, refusedRequest } from './errors.ts';
+import { VaultLeases } from './leases.ts';
 import { walk } from './listing.ts';
 import { Mounts } from './mounts.ts';
 import { apiPath, canonicalKey, isUnder, type Mount, possibleSpellings, tidy } from './paths.ts';
 import type { VaultSettings } from './schema.ts';
+import { Session } from './session.ts';
 
 const REMEDIES = {
   notFound: 'check the key and its version, or mark the source optional',
-  denied: "check that the token is valid, that its policy covers the key, and that the key's mount exists",
+  denied: 'check the token',
 };
 
-type KeyRequest = Omit<ReadRequest, 'reader'>;
+/** The paths at which the engines that come with Vault issue something on a plain read. */
+const ISSUING_PATH = /\/(creds|sts|token|key)(\/|$)/;
+/** What `vault read` takes in KV version 2, beside data/. */
+const KV2_OWN_PATH = /^(config$|metadata(?=\/)|subkeys(?=\/))/;
+/** The memo of a key that is spelt like one of those, and was found as an entry. */
+const IS_ENTRY = 'entry';
+
+type KeyRequest = Omit<ReadRequest, 'reader'> & Partial<Pick<ReadRequest, 'reader'>>;
 
 export class VaultProvider implements Provider {
-  readonly #api: VaultApi;
-  readonly #authenticate: Authenticator;
-  readonly #isHandedToken: boolean;
-  readonly #mounts = new Mounts((path) => this.#askAboutMount(path));
+  readonly #session: Session;
+  readonly #mounts = new Mounts((key) => this.#askAboutMount(key));
 
+  readonly leases: VaultLeases;
   readonly tree: Tree = { list: (prefix) => this.#list(prefix), ...oneByOne((key) => this.read({ key })) };
 
   constructor(settings: VaultSettings, context: ProviderContext) {
-    this.#api = connectToVault(settings, context);
-    this.#isHandedToken = settings.auth.token !== undefined;
-    this.#authenticate = authenticatorFor(settings, context, this.#api);
+    this.#session = new Session(settings, context);
+    this.leases = new VaultLeases(this.#session, settings);
+  }
+
+  async issues({ key, params }: KeyRequest): Promise<boolean> {
+    return (await this.#mountOf(key)).engine === 'other' && (params !== undefined || ISSUING_PATH.test(key));
+  }
+
+  // A server sends what is in tls.crt, and a client that trusts only the root needs the intermediates too.
+  selected(value: Value, secretKey: string, path: string): Value | undefined {
+    return secretKey === 'tls.crt' && path === 'certificate' ? certificateWithChain(value) : undefined;
   }
 
   possibleSpellings(key: string): string[] {
@@ -69,9 +85,9 @@ export class VaultProvider implements Provider {
   async *#list(prefix: string): AsyncGenerator<Entry[]> {
     const mount = await this.#mountOf(prefix);
     yield* walk(mount, prefix, async (path) => {
-      const reply = await this.#withToken((token) => this.#call(token, { path, list: true }));
+      const reply = await this.#session.send({ path, list: true });
       if (reply.status === 403 || reply.status === 404) await this.#checkUnchanged(mount, prefix);
-      return reply;
+      return this.#session.unlessDenied(reply, `${path}*`, 'list');
     });
   }
 
@@ -96,56 +112,55 @@ export class VaultProvider implements Provider {
   }
 
   // KV version 1 reports a lease_duration, which is only a hint for caches.
-  async #readKv(mount: Mount, { key, version }: KeyRequest): Promise<Reading> {
-    const reply = await this.#withToken((token) => this.#call(token, { path: apiPath(mount, key), version }));
-    const data = objectIn(reply, REMEDIES).get('data');
-    return { value: present(mount.engine === 'kv2' ? data?.get('data') : data) };
-  }
+  async #readKv(mount: Mount, request: KeyRequest): Promise<Reading> {
+    const { key, version, memo, optional, reader } = request;
+    const path = apiPath(mount, key);
+    const reply = await this.#session.send({ path, version });
 
-  async #readEngine({ key, params, memo }: KeyRequest): Promise<Reading> {
-    let tokenExpiry: number | undefined;
-    const began = Date.now();
-    const reply = await this.#withToken(async (token) => {
-      // First, so that no credential is issued and then thrown away because this failed.
-      tokenExpiry = await token.expiry();
-      return this.#call(token, { path: tidy(key), body: params });
-    });
-    if (reply.status === 400 || reply.status === 405) {
-      const remedy = `try it with "vault ${params ? 'write' : 'read'}" to see why, and correct the key or params`;
-      throw new SyncFailure('InvalidData', `Vault refused the request (HTTP ${reply.status}); ${remedy}`);
+    // An entry wins, also once it has been deleted. An allow rule's {namespace} must not open these paths.
+    const [own] = (mount.engine === 'kv2' && KV2_OWN_PATH.exec(tidy(key).slice(mount.path.length))) || [];
+    const mayBeOwn =
+      own && own !== reader?.namespace && !version && memo !== IS_ENTRY && !(optional && own === 'config');
+    if (mayBeOwn && (reply.status === 403 || (reply.status === 404 && !reply.body.includes('"metadata"')))) {
+      const other = await this.#session.send({ path: tidy(key) });
+      if (other.status !== 403 && other.status !== 404)
+        return { value: present(objectIn(other).get('data')) };
     }
-    const json = reply.status === 204 ? undefined : objectIn(reply, REMEDIES);
-    return engineReading(present(json), present(json?.get('data')), {
-      began,
-      tokenExpiry,
-      isHandedToken: this.#isHandedToken,
-      isWrite: Boolean(params),
-      memo,
-    });
+
+    const data = objectIn(await this.#session.unlessDenied(reply, path, 'read'), REMEDIES).get('data');
+    return { value: present(mount.engine === 'kv2' ? data?.get('data') : data), memo: own && IS_ENTRY };
   }
 
-  async #askAboutMount(path: string): Promise<Json> {
-    const reply = await this.#withToken((token) => this.#call(token, { path }));
+  async #readEngine({ key, params, memo, renews = false }: KeyRequest): Promise<Reading> {
+    const began = Date.now();
+    const { reply, token } = await this.#session.issue({ path: tidy(key), body: params }, renews);
+    if (reply.status === 400 || reply.status === 405) throw refusedRequest(reply, params !== undefined);
+    await this.#session.unlessDenied(reply, tidy(key), params ? 'update' : 'read');
+    const json = present(reply.status === 204 ? undefined : objectIn(reply, REMEDIES));
+    const { lease, warning } = this.leases.in(json, token, began, renews);
+    const { isHandedToken } = this.#session;
+    const circumstances = { began, lease, isHandedToken, isWrite: Boolean(params), memo };
+    return { ...engineReading(present(json.get('data')), circumstances), warning };
+  }
+
+  async #askAboutMount(key: string): Promise<Json> {
+    const reply = await this.#session.send({ path: `sys/internal/ui/mounts/${tidy(key)}` });
+    if (reply.status === 403) {
+      await this.#session.checkHandedToken();
+      // Vault denies this for a mount that does not exist too. If a policy covers the key, that is the cause.
+      const paths = possibleSpellings(key);
+      const rights = await this.#session.send(
+        { path: 'sys/capabilities-self', body: { paths } },
+        { isFinal: true },
+      );
+      throw mountDenial(rights, paths);
+    }
     // Vault never answers this with 404, so that says nothing about the key.
     if (reply.status !== 404) return objectIn(reply, REMEDIES);
     throw new SyncFailure(
       'BackendUnavailable',
       "Vault's API is not at this address; check server and namespace, and leave /v1 out",
     );
-  }
-
-  /** A denial may mean that the login was revoked. If so it logs in again, once. */
-  async #withToken(call: (token: Token) => Promise<HttpReply>): Promise<HttpReply> {
-    const token = await this.#authenticate();
-    const reply = await call(token);
-    if (reply.status !== 403 || !token.discard) return reply;
-    if ((await this.#call(token, { path: LOOKUP_SELF })).status !== 403) return reply;
-    token.discard();
-    return call(await this.#authenticate());
-  }
-
-  #call(token: Token, call: VaultCall): Promise<HttpReply> {
-    return this.#api({ ...call, token: token.text });
   }
 }
 

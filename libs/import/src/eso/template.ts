@@ -25,7 +25,7 @@ export function readTemplate(template: Fields, inputs: Inputs, namespace: string
   metadata.lacks(
     'error',
     'finalizers',
-    'Freshet sets no finalizers',
+    'Freshet sets no finalizers on a Secret',
     'remove it, and set them on the Secret',
   );
   return {

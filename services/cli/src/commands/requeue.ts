@@ -26,7 +26,8 @@ const EXIT_CODES: Record<WaitResult['outcome'], number> = {
   timeout: 4,
 };
 
-export interface RequeueFlags extends Omit<RequeueRequest, 'name'> {
+export interface RequeueFlags extends Omit<RequeueRequest, 'name' | 'rotate'> {
+  rotate?: boolean;
   allNamespaces?: boolean;
   in?: string;
   wait?: boolean;
@@ -131,7 +132,7 @@ async function requestFrom(
   flags: RequeueFlags,
   kubeconfig: string,
 ): Promise<RequeueRequest> {
-  const { id, selector, backend, clusterBackend, kind, reason, requestId } = flags;
+  const { id, selector, backend, clusterBackend, kind, rotate, reason, requestId } = flags;
   if (flags.allNamespaces && ((name && !kind) || backend))
     throw new UsageError('a name is looked for in one namespace; use -n, not -A');
   // An unset shell variable must not turn "later" into "now".
@@ -153,6 +154,7 @@ async function requestFrom(
     namespace,
     kind,
     at,
+    rotate,
     reason,
     requestId,
   };

@@ -1,4 +1,12 @@
-import { type DueRequest, formatTime, isFailing, keyOf } from '@freshet/api';
+import {
+  bookkeepingOf,
+  type DueRequest,
+  formatTime,
+  isFailing,
+  keyOf,
+  nextSyncOf,
+  type SecretSync,
+} from '@freshet/api';
 import { pendingTimedCopies } from '@freshet/bus';
 import type { BusValues } from '@freshet/bus/settings';
 import { isForbidden, whatIsForbidden } from '@freshet/client/access';
@@ -35,11 +43,7 @@ export async function schedule(
     namespace: sync.metadata.namespace,
     name: sync.metadata.name,
     at: sync.status?.nextSync,
-    why: isFailing(sync.status)
-      ? 'retry'
-      : sync.status?.nextSync === sync.status?.expiresAt
-        ? 'expiry'
-        : 'sync',
+    why: whatIsNext(sync),
     ...cadenceOf(sync, (ref) => backends.get(keyOf(ref))),
   }));
   const readsPerDay = Math.round(syncs.reduce((sum, sync) => sum + sync.readsPerDay, 0));
@@ -68,6 +72,14 @@ export async function schedule(
   print(
     `${rows.length > 0 ? '\n' : ''}${readsPerDay} backend reads a day in ${namespace ?? 'all namespaces'}. ${unscheduled}.`,
   );
+}
+
+function whatIsNext({ status }: SecretSync): string {
+  const { kept } = bookkeepingOf(status);
+  if (kept?.renewal && kept.renewal.at === nextSyncOf(status)) return 'renewal';
+  if (kept?.cleanup && kept.cleanup.at === nextSyncOf(status)) return 'revocation';
+  if (isFailing(status)) return 'retry';
+  return status?.nextSync === status?.expiresAt ? 'expiry' : 'sync';
 }
 
 /** Those that could match in the namespace. Which objects they do match is settled only at their time. */

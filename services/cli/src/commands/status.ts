@@ -1,6 +1,6 @@
 import { Cluster } from '../cluster.ts';
 import { print, printJson, printTable, relativeTime } from '../output/terminal.ts';
-import { byUrgency, COLOURS, needsAttention, STATES, summarize } from '../reports/state.ts';
+import { byUrgency, COLOURS, needsAttention, STATES, summarize, type Summary } from '../reports/state.ts';
 import { namedObject, type ScopeFlags } from '../scope.ts';
 
 export interface StatusFlags extends ScopeFlags {
@@ -34,7 +34,7 @@ export async function status(
       summary.name,
       { text: summary.state, colour: COLOURS[summary.state] },
       ...[summary.lastSync, summary.nextSync, summary.expiresAt].map((time) => relativeTime(time, now)),
-      summary.reason && summary.reason !== 'Synced' ? `${summary.reason}: ${summary.message}` : '',
+      remarkOn(summary, now),
     ]);
     printTable(['NAMESPACE', 'NAME', 'STATE', 'LAST SYNC', 'NEXT SYNC', 'EXPIRES', 'MESSAGE'], rows);
     const counts = STATES.map(
@@ -43,4 +43,11 @@ export async function status(
     print(`\n${counts.flatMap(([count, state]) => (count > 0 ? `${count} ${state}` : [])).join(', ')}`);
   }
   return summaries.some(needsAttention) ? 1 : 0;
+}
+
+function remarkOn({ reason, message = '', nextRenewal }: Summary, now: number): string {
+  if (reason && reason !== 'Synced') return `${reason}: ${message}`;
+  const [, warnings] = /^Secret \S+ is up to date\. (.*)$/s.exec(message) ?? [];
+  const renewal = nextRenewal && `Lease renewal ${relativeTime(nextRenewal, now)}`;
+  return [renewal, warnings].filter(Boolean).join('. ');
 }

@@ -9,6 +9,8 @@ export interface Need {
   where: 'cluster' | 'served' | 'lease';
   /** The feature that needs it, if Freshet works without. */
   onlyFor?: string;
+  /** An install that is limited to some namespaces does without it. */
+  onlyClusterWide?: boolean;
 }
 
 const WATCH = ['list', 'watch'];
@@ -56,6 +58,14 @@ export const NEEDS: Record<string, Need[]> = {
       verbs: ['patch'],
       where: 'served',
       onlyFor: 'spec.restart',
+    },
+    {
+      group: GROUP,
+      resources: ['secretsyncs'],
+      verbs: ['patch'],
+      where: 'served',
+      onlyFor: 'lease.revoke',
+      onlyClusterWide: true,
     },
     { group: 'argoproj.io', resources: ['rollouts'], verbs: WRITE, where: 'served', onlyFor: 'spec.restart' },
   ],

@@ -120,7 +120,10 @@ async function collectRuleKinds(kube: KubeClient, kinds: RuleKind[]): Promise<Fi
 async function review(kube: KubeClient, holder: Holder, kinds: RuleKind[]): Promise<Finding[]> {
   const forRules = kinds.map((kind): Need => ({ ...kind, verbs: VERBS_FOR_A_RULE[holder.service] ?? [] }));
   const findings: Finding[] = [];
-  const usual = NEEDS[holder.service] ?? [];
+  const isLimited = holder.namespaces.length > 0;
+  const usual = (NEEDS[holder.service] ?? []).filter(
+    ({ onlyClusterWide }) => !(onlyClusterWide && isLimited),
+  );
   const needs = holder.clusterKinds
     ? [...usual, ...forRules]
     : usual.filter(({ where }) => where !== 'cluster');

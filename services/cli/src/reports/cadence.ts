@@ -5,6 +5,7 @@ import {
   backendsOf,
   bookkeepingOf,
   DAY,
+  expiryOf,
   intervalOf,
   isFailing,
   planNextRead,
@@ -28,6 +29,7 @@ export function cadenceOf(sync: SecretSync, backend: (ref: BackendRef) => Backen
         rename: _rename,
         decode: _decode,
         optional: _optional,
+        lease: _lease,
         ...read
       } = source;
       return backendOf(sync, source)
@@ -39,7 +41,9 @@ export function cadenceOf(sync: SecretSync, backend: (ref: BackendRef) => Backen
     spec,
     backendsOf(sync).flatMap((ref) => backend(ref) ?? []),
   );
-  const { planned, attempt = 0 } = isFailing(status) ? {} : bookkeepingOf(status);
+  const { planned, attempt = 0, kept } = isFailing(status) ? {} : bookkeepingOf(status);
+  // A lease that is being renewed is not read.
+  if (kept?.renewal && planned === expiryOf(status)) return { readsPerDay: 0 };
   const poll = planNextRead({ uid: metadata.uid, began: attempt, ended: attempt, interval }).planned;
   // A read at any other time than the poll's follows an expiry, or the backend's refreshAt.
   const wait = planned === undefined || planned === poll ? interval : planned - attempt;

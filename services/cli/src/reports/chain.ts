@@ -57,6 +57,7 @@ function originsOf(sync: SecretSync, isWritten: (secret: ObjectRef) => boolean):
   return sync.spec.sources.flatMap((source) => {
     const [backend, secret] = [backendOf(sync, source), secretOf(sync, source)];
     if (backend) return `${describeBackend(backend)}: ${source.key ?? `${source.keyPrefix}*`}`;
+    if (source.generate) return `Generated: ${source.as}`;
     return secret && !isWritten(secret) ? `Secret ${keyOf(secret)}` : [];
   });
 }

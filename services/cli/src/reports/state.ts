@@ -1,4 +1,13 @@
-import { conditionOf, isFailing, PROBLEMS, problemsOf, readyOf, type SecretSync } from '@freshet/api';
+import {
+  bookkeepingOf,
+  conditionOf,
+  formatTime,
+  isFailing,
+  PROBLEMS,
+  problemsOf,
+  readyOf,
+  type SecretSync,
+} from '@freshet/api';
 import type { Colour } from '../output/terminal.ts';
 
 /** The most pressing first. */
@@ -24,6 +33,8 @@ export interface Summary {
   lastSync?: string;
   nextSync?: string;
   expiresAt?: string;
+  /** When a lease is next renewed. */
+  nextRenewal?: string;
 }
 
 export function summarize(sync: SecretSync, now: number): Summary {
@@ -32,7 +43,9 @@ export function summarize(sync: SecretSync, now: number): Summary {
   const restarted = conditionOf(sync.status, 'Restarted');
   const { reason, message } =
     restarted?.status === 'False' && !isFailing(sync.status) ? restarted : (readyOf(sync.status) ?? {});
-  return { namespace, name, state: stateOf(sync, now), reason, message, lastSync, nextSync, expiresAt };
+  const renewal = sync.spec.suspend ? undefined : bookkeepingOf(sync.status).kept?.renewal;
+  const times = { lastSync, nextSync, expiresAt, nextRenewal: renewal && formatTime(renewal.at) };
+  return { namespace, name, state: stateOf(sync, now), reason, message, ...times };
 }
 
 function stateOf(sync: SecretSync, now: number): State {

@@ -5,10 +5,21 @@ export interface BackendMetrics {
   deferred: Counter<'cause'>;
   pauses: Counter;
   requests: Counter<'provider' | 'status'>;
+  issued: Counter<'provider'>;
+  renewed: Counter<'provider'>;
+  revoked: Counter<'provider'>;
 }
 
 export function createBackendMetrics(registry: Registry): BackendMetrics {
+  const byProvider = (name: string, help: string, provider = PROVIDER_NAMES): Counter<'provider'> =>
+    counterFromZero(registry, { name, help }, { provider });
   return {
+    issued: byProvider('freshet_values_issued_total', 'Values that were issued or generated, by provider.', [
+      ...PROVIDER_NAMES,
+      'generate',
+    ]),
+    renewed: byProvider('freshet_values_renewed_total', 'Renewals of leases, by provider.'),
+    revoked: byProvider('freshet_values_revoked_total', 'Leases that were revoked, by provider.'),
     deferred: counterFromZero(
       registry,
       {

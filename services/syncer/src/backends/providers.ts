@@ -19,6 +19,8 @@ import { Recent } from '@freshet/runtime';
 import type { Snapshot } from '../secret-sync/snapshot.ts';
 import { resolveCredential } from '../sources/resolve.ts';
 import type { Limiters } from './limiters.ts';
+import type { Lockouts } from './lockouts.ts';
+import type { BackendMetrics } from './metrics.ts';
 import { annotationOf, checkNotOwn, requestToken } from './service-account.ts';
 
 const FORGET_AFTER_MS = HOUR;
@@ -37,8 +39,9 @@ export class Providers {
   constructor(
     private readonly kube: KubeClient,
     private readonly limiters: Limiters,
+    private readonly lockouts: Lockouts,
     private readonly allowedRanges: BlockList,
-    private readonly metrics: Metrics,
+    private readonly metrics: Metrics & Pick<BackendMetrics, 'issued'>,
   ) {}
 
   of(snapshot: Snapshot, backend: Backend): Promise<Provider> {
@@ -50,21 +53,32 @@ export class Providers {
     const limiter = this.limiters.of(backend, snapshot);
     const cached = this.#byUid.get(uid);
     if (cached?.version === version && cached.limiter === limiter) return cached.provider;
-    return this.#byUid.set(uid, { version, limiter, provider: this.#open(snapshot, backend, limiter) })
-      .provider;
+    return this.#byUid.set(uid, {
+      version,
+      limiter,
+      provider: this.#open(snapshot, backend, limiter, credentials),
+    }).provider;
   }
 
   /** Fails if a backend has asked for a long pause, so that the sync's other backends are not read in vain. */
-  checkAvailable(snapshot: Snapshot): void {
-    for (const backend of snapshot.backends) this.limiters.of(backend, snapshot).checkAvailable();
+  checkAvailable(snapshot: Snapshot, backends: readonly Backend[]): void {
+    for (const backend of backends) this.limiters.of(backend, snapshot).checkAvailable();
   }
 
-  counted(backend: Backend, read: Promise<Reading>): Promise<Reading> {
-    return countRead(this.metrics, providerNameOf(backend.spec), read);
+  async counted(backend: Backend, read: Promise<Reading>): Promise<Reading> {
+    const provider = providerNameOf(backend.spec);
+    const reading = await countRead(this.metrics, provider, read);
+    if (reading.issued) this.metrics.issued.inc({ provider });
+    return reading;
   }
 
   // The credentials are resolved here and now: a provider that kept the snapshot would keep its values too.
-  #open(snapshot: Snapshot, backend: Backend, limiter: BackendLimiter): Promise<Provider> {
+  #open(
+    snapshot: Snapshot,
+    backend: Backend,
+    limiter: BackendLimiter,
+    versions: (string | undefined)[],
+  ): Promise<Provider> {
     const credentials = new Map(
       credentialRefsOf(backend).map((ref) => [ref, resolveCredential(snapshot, backend, ref)]),
     );
@@ -74,6 +88,7 @@ export class Providers {
       mayDial: backend.metadata.namespace ? tenantGuard(this.allowedRanges) : ANY_ADDRESS,
       limiter,
       mayUseOwnIdentity: !backend.metadata.namespace,
+      guardLogin: this.lockouts.guardFor(versions.join()),
     });
   }
 

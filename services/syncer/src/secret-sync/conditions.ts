@@ -1,4 +1,6 @@
 import {
+  type Bookkeeping,
+  bookkeepingOf,
   type Condition,
   conditionOf,
   expiryOf,
@@ -12,7 +14,7 @@ import type { FollowUpResults } from './follow-up.ts';
 import type { RestartResult } from './restart.ts';
 
 const MAX_MESSAGE_LENGTH = 2048;
-const UNCLEARED = '. The API server did not let the former target ';
+const NOTE = '. Note: ';
 
 export interface Verdict<R extends string = string> {
   reason: R;
@@ -50,7 +52,7 @@ export function conditionsOf(
 
   const expiry = expiryVerdict(status, now);
   const isExpired = expiry?.reason === 'Expired';
-  const attempt = withUncleared(findings.ready ?? readyOf(sync.status), findings.uncleared);
+  const attempt = withNotes(findings.ready ?? readyOf(sync.status), bookkeepingOf(status));
   // Any other failure says more, since it is why the value could not be replaced.
   const ready = isExpired && attempt?.reason === 'Synced' ? expiry : attempt;
   const restart = findings.restart ? restartVerdict(findings.restart) : conditionOf(sync.status, 'Restarted');
@@ -63,13 +65,15 @@ export function conditionsOf(
   ];
 }
 
-/** The message of a synced object ends with the former targets that are still to be cleared, for as long as any are. */
-function withUncleared(ready: Verdict | undefined, uncleared: Findings['uncleared']): Verdict | undefined {
-  if (ready?.reason !== 'Synced' || !uncleared) return ready;
-  const [message = ''] = ready.message.split(UNCLEARED);
-  const names = uncleared.map(({ name }) => name).join(', ');
-  const warning = names && `${UNCLEARED}${names} be cleared; Freshet keeps trying`;
-  return { reason: ready.reason, message: message + warning };
+/** The message of a synced object ends with what is still owed, for as long as it is. */
+function withNotes(ready: Verdict | undefined, { owedClearing, kept }: Bookkeeping): Verdict | undefined {
+  if (ready?.reason !== 'Synced') return ready;
+  const [message = ''] = ready.message.split(NOTE);
+  const names = owedClearing?.targets.map(({ name }) => name).join(', ');
+  const uncleared =
+    names && `The API server did not let the former target ${names} be cleared; Freshet keeps trying`;
+  const notes = [uncleared, ...Object.values(kept?.notes ?? {})].filter(Boolean);
+  return { reason: ready.reason, message: [message, ...notes].join(NOTE) };
 }
 
 function expiryVerdict(status: SecretSyncStatus, now: number): Verdict | undefined {

@@ -27,6 +27,8 @@ export interface Situation {
   changes: readonly Change[];
   /** Whether the Secret sources are known to give what they gave at the last sync. */
   sourcesGiveTheSame: boolean;
+  /** Set if the namespace's grants have changed: whether they still cover every source. */
+  isStillGranted?: boolean;
   /** The target has a write of ours that the status does not know. */
   isUnfinished: boolean;
   /** A request is queued that will finish that write. */
@@ -69,13 +71,29 @@ const changed: Check = ({ sync, changes, sourcesGiveTheSame }) => {
   // A source that is back as it was may still be what a failure was waiting for, unless that was the backend's.
   const mayEndFailure =
     isFailing(sync.status) && !BACKEND_FAULTS.includes(readyOf(sync.status)?.reason ?? '');
-  const isReason = (change: Change): change is Exclude<Change, 'reschedule' | 'drift'> =>
+  const isReason = (change: Change): change is Exclude<Change, 'policy' | 'reschedule' | 'drift'> =>
+    change !== 'policy' &&
     change !== 'reschedule' &&
     change !== 'drift' &&
     (change !== 'source' || !sourcesGiveTheSame || mayEndFailure);
   const trigger = changes.find(isReason);
   return trigger && { action: 'sync', trigger };
 };
+
+// A backend's allow, limits or defaultInterval are no reason to read, unless they withdraw a grant or may end a failure.
+const policy: Check = ({ sync, changes, isStillGranted }) => {
+  if (!changes.includes('policy')) return undefined;
+  const mayEndFailure =
+    isFailing(sync.status) &&
+    (isStillGranted !== undefined || readyOf(sync.status)?.reason === 'BackendUnavailable');
+  return isStillGranted === false || mayEndFailure ? { action: 'sync', trigger: 'backend' } : undefined;
+};
+
+// A lease does not wait for a repair that is put off, or for a read that would replace it without need.
+const renewal: Check = ({ sync, now }) =>
+  !sync.spec.suspend && (bookkeepingOf(sync.status).kept?.renewal?.at ?? Infinity) <= now
+    ? { action: 'follow up' }
+    : undefined;
 
 const drifted: Check = ({ sync, changes, isUnfinished, isLeftToRequest, isStatusUnsaved, now }) => {
   if (!changes.includes('drift')) return undefined;
@@ -105,7 +123,7 @@ const outdated: Check = ({ sync, changes, now }) =>
 
 /** The first check that hits decides. No path to a read exists outside this list. */
 export function decide(situation: Situation): Decision {
-  for (const check of [suspended, requested, changed, drifted, due, owed, early, outdated]) {
+  for (const check of [suspended, requested, changed, policy, renewal, drifted, due, owed, early, outdated]) {
     const decision = check(situation);
     if (decision) return decision;
   }

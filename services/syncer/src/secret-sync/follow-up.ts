@@ -1,33 +1,49 @@
-import { bookkeepingOf, type FormerTarget, type SecretSync, targetOf } from '@freshet/api';
-import type { KubeClient } from '@freshet/kube';
+import { bookkeepingOf, type FormerTarget, type KeptStatus, targetOf } from '@freshet/api';
+import type { Keeper } from '../kept/keeper.ts';
+import { summaryOf } from '../kept/summary.ts';
+import { keepUp } from '../kept/upkeep.ts';
 import { clearFormerTargets } from '../target/former.ts';
-import { outstandingRevision, type RestartResult, restartWorkloads } from './restart.ts';
+import type { Outcome } from './outcome.ts';
+import { changedRevision, outstandingRevision, type RestartResult, restartWorkloads } from './restart.ts';
+import type { Snapshot } from './snapshot.ts';
 
 export interface FollowUpResults {
   /** Undefined if no restart was due. */
   restart?: RestartResult;
   /** The former targets that could not be cleared. Undefined if none was tried. */
   uncleared?: FormerTarget[];
+  kept?: KeptStatus;
+  /** Set if a renewal may have moved it. */
+  expiresAt?: number;
 }
 
 /**
- * Does what follows from a write, and what is still owed from earlier ones. It needs no backend, and a refusal
+ * Does what follows from a sync's outcome, and what is still owed from earlier ones. It reads no value, and a refusal
  * fails nothing: what was refused stays owed in the status.
  */
 export async function followUp(
-  kube: KubeClient,
-  sync: SecretSync,
-  { changedRevision, isWritten }: { changedRevision?: string; isWritten?: boolean } = {},
+  keeper: Keeper,
+  issuers: Snapshot,
+  outcome?: Outcome,
 ): Promise<FollowUpResults> {
+  const { kube } = keeper.tools;
+  const { sync } = keeper.snapshot;
   if (sync.spec.suspend) return {};
+  const isAfterWrite = outcome?.result === 'synced';
   const { written, owedClearing } = bookkeepingOf(sync.status);
-  const replaced = isWritten && written ? [{ name: written.name, merged: Boolean(written.mergedKeys) }] : [];
+  const replaced =
+    isAfterWrite && written ? [{ name: written.name, merged: Boolean(written.mergedKeys) }] : [];
   const former = [...replaced, ...(owedClearing?.targets ?? [])].filter(
     ({ name }) => name !== targetOf(sync).name,
   );
-  const revision = sync.spec.restart?.length ? (changedRevision ?? outstandingRevision(sync)) : undefined;
-  return {
-    uncleared: await clearFormerTargets(kube, sync, former),
-    restart: revision ? await restartWorkloads(kube, sync, revision) : undefined,
-  };
+  const uncleared = await clearFormerTargets(kube, sync, former);
+
+  const revision = (outcome && changedRevision(keeper.snapshot, outcome)) ?? outstandingRevision(sync);
+  const restart =
+    revision && sync.spec.restart?.length ? await restartWorkloads(kube, sync, revision) : undefined;
+
+  const isRestartOwed = uncleared.length > 0 || Boolean(restart?.failed.length);
+  if (isAfterWrite || !outcome) await keepUp(keeper, { issuers, isRestartOwed, isAfterWrite });
+  const kept = summaryOf(keeper, Date.now());
+  return { uncleared, restart, kept, expiresAt: kept && keeper.isWritten ? keeper.expiresAt : undefined };
 }

@@ -1,34 +1,52 @@
-import { keyOf, type ObjectRef, type SecretSync, type SecretSyncStatus, type Trigger } from '@freshet/api';
+import {
+  bookkeepingOf,
+  type Demands,
+  keyOf,
+  nextSyncOf,
+  type ObjectRef,
+  readyOf,
+  type SecretSync,
+  type SecretSyncStatus,
+  SyncFailure,
+  type Trigger,
+  uniteDemands,
+} from '@freshet/api';
 import type { Lock } from '@freshet/bus';
-import { type Idle, type Kind, type Notice, OUTAGE_TIMEOUT_MS, type Report } from '@freshet/engine';
-import type { KubeClient } from '@freshet/kube';
-import { type Job, PRIORITY } from '@freshet/queue';
-import type { Providers } from '../backends/providers.ts';
+import {
+  type Idle,
+  type Kind,
+  type Notice,
+  OUTAGE_TIMEOUT_MS,
+  type Report,
+  warningNotice,
+} from '@freshet/engine';
+import { type Job, PRIORITY, type Result } from '@freshet/queue';
+import { finalize } from '../kept/finalizer.ts';
+import { Keeper, type KeeperTools } from '../kept/keeper.ts';
 import { decide } from './decide.ts';
 import { followUp } from './follow-up.ts';
 import type { Loaded, Loader, SyncWork } from './load.ts';
 import { attemptNotice, skipNotice, transitionNotices } from './notices.ts';
 import type { Attempt } from './outcome.ts';
-import { changedRevision } from './restart.ts';
 import { unreportedExpiryOf } from './schedule.ts';
-import { statusAfterAttempt, statusWhenSuspended, statusWithoutRead } from './status.ts';
+import { statusAfterAttempt, statusAfterFollowUp, statusWhenSuspended, statusWithoutRead } from './status.ts';
 import type { StatusStore } from './status-store.ts';
 import { runSync } from './sync.ts';
 
 const PRIORITY_OF_LANE = { changed: PRIORITY.high, requested: PRIORITY.normal, due: PRIORITY.low };
 
 type Everything = Extract<Loaded, { found: 'everything' }>;
+type Deleted = Extract<Loaded, { found: 'deleted' }>;
 
 type Action =
   | { action: 'skip'; work: SyncWork; reason: 'Deleted' | 'Suspended' }
   | { action: 'save'; sync: SecretSync; status: SecretSyncStatus }
+  | { action: 'finalize'; loaded: Deleted }
   | { action: 'follow up'; loaded: Everything }
   | { action: 'sync'; loaded: Everything; trigger: Trigger };
 
-export interface SecretSyncTools {
-  kube: KubeClient;
+export interface SecretSyncTools extends KeeperTools {
   loader: Loader;
-  providers: Providers;
   statuses: StatusStore;
 }
 
@@ -56,6 +74,7 @@ export class SecretSyncKind implements Kind<SyncWork, Loaded, Action> {
       const { work } = loaded;
       return work.lane === 'requested' ? { action: 'skip', work, reason: 'Deleted' } : { action: 'nothing' };
     }
+    if (loaded.found === 'deleted') return { action: 'finalize', loaded };
     const { sync } = loaded;
     const save = (status: SecretSyncStatus): Action => ({ action: 'save', sync, status });
     if (loaded.found === 'same sources')
@@ -75,53 +94,74 @@ export class SecretSyncKind implements Kind<SyncWork, Loaded, Action> {
         return { notices: [skipNotice(action.work, action.reason)] };
       case 'save':
         return this.#report(action.sync, action.status);
+      case 'finalize':
+        return this.#finalize(action.loaded);
       case 'follow up': {
-        const { sync, inputs } = action.loaded;
-        const results = await followUp(this.tools.kube, sync);
-        return this.#report(
-          sync,
-          statusWithoutRead(sync, Date.now(), { secrets: inputs.secrets, ...results }),
-        );
+        const { sync, inputs, snapshot, issuers } = action.loaded;
+        const results = await followUp(this.#keeperFor(action.loaded, Date.now()), issuers);
+        return this.#report(sync, statusAfterFollowUp(sync, inputs, results, snapshot));
       }
       case 'sync':
         return this.#sync(action.loaded, action.trigger, lock);
     }
   }
 
-  // The order is Secret, restart, event, status, acknowledgement: a crash at any point repeats the rest and loses none.
+  // The order is kept values, Secret, restart, event, status, acknowledgement: a crash at any point repeats the rest
+  // and loses none.
   async #sync(loaded: Everything, trigger: Trigger, lock: Pick<Lock, 'held'>): Promise<Report> {
-    const { kube, providers } = this.tools;
-    const { sync, work, snapshot, inputs, confirm } = loaded;
+    const { sync, work, snapshot, issuers, inputs, confirm } = loaded;
     const began = Date.now();
-    const outcome = await runSync(snapshot, {
-      kube: kube.withRetries(OUTAGE_TIMEOUT_MS),
-      providers,
+    const keeper = this.#keeperFor(loaded, began);
+    const outcome = await runSync(keeper, {
+      kube: this.tools.kube.withRetries(OUTAGE_TIMEOUT_MS),
       lock,
       confirm,
     });
     if (outcome === 'overtaken') return { result: 'retry' };
 
+    const { id: workId, dueAt } = work;
     const attempt: Attempt = {
       trigger,
-      workId: work.id,
-      dueAt: work.dueAt,
+      workId,
+      dueAt,
       inputs,
+      demands: keeper.demands,
       began,
       ended: Date.now(),
       outcome,
     };
-    const results = await followUp(kube, sync, {
-      changedRevision: changedRevision(snapshot, outcome),
-      isWritten: outcome.result === 'synced',
-    });
-    const status = statusAfterAttempt(sync, attempt, results);
+    const status = statusAfterAttempt(sync, attempt, await followUp(keeper, issuers, outcome), snapshot);
     return this.#report(sync, status, [attemptNotice(sync, attempt, status)]);
   }
 
+  async #finalize(loaded: Deleted): Promise<Report> {
+    const { sync } = loaded.snapshot;
+    try {
+      const warning = await finalize(this.#keeperFor(loaded, Date.now()), loaded.issuers);
+      return { notices: warning ? [warningNotice(sync.metadata, 'LeaseNotRevoked', warning)] : [] };
+    } catch (error) {
+      if (!(error instanceof SyncFailure)) throw error;
+      const ready = { reason: error.reason, message: `The deletion waits. ${error.message}` };
+      // Each new status brings new work, so only the first failure is written.
+      if (readyOf(sync.status)?.message.startsWith('The deletion waits')) return { result: 'retry' };
+      const status = statusWithoutRead(sync, Date.now(), { ready });
+      return { save: () => this.tools.statuses.save(sync, status).then(() => 'retry') };
+    }
+  }
+
+  #keeperFor({ snapshot, stored, work }: Everything | Deleted, began: number): Keeper {
+    const asked: Demands = work.lane === 'requested' ? (work.demands ?? { all: work.id.time }) : {};
+    const demands = uniteDemands(bookkeepingOf(snapshot.sync.status).demands, asked);
+    return new Keeper(this.tools, snapshot, stored, { demands, workTime: work.id.time, began });
+  }
+
   #report(sync: SecretSync, status: SecretSyncStatus, notices: Notice[] = []): Report {
-    return {
-      notices: [...notices, ...transitionNotices(sync, status)],
-      save: () => this.tools.statuses.save(sync, status),
+    // A renewal and a read can be due at once, and their one timer has fired.
+    const isDueAgain = bookkeepingOf(status).kept && (nextSyncOf(status) ?? Infinity) <= Date.now();
+    const save = async (): Promise<Result> => {
+      const result = await this.tools.statuses.save(sync, status);
+      return result === 'done' && isDueAgain ? { againInMs: 100 } : result;
     };
+    return { notices: [...notices, ...transitionNotices(sync, status)], save };
   }
 }

@@ -1,15 +1,23 @@
 import {
+  backendsOf,
   bookkeepingOf,
   changesSinceStatus,
   type InputVersions,
   inputVersions,
+  keyOf,
+  mayKeepValues,
+  REVOKE_FINALIZER,
   type SecretSync,
   type WorkId,
 } from '@freshet/api';
 import { askVersion, type Bus, requestedWork, type Work } from '@freshet/bus';
-import { type Freshness, type KubeClient, SECRET_SYNCS, SharedReads } from '@freshet/kube';
+import { type Freshness, type KubeClient, SECRET_SYNCS, SECRETS, SharedReads } from '@freshet/kube';
 import type { Backpressure } from '@freshet/runtime';
 import type { Limiters } from '../backends/limiters.ts';
+import type { Providers } from '../backends/providers.ts';
+import { keptSecretOf, type KeptStore, type Stored } from '../kept/store.ts';
+import { valuesIn } from '../kept/values.ts';
+import { isGranted } from '../sources/prepare.ts';
 import { unreportedRevision } from '../target/plan.ts';
 import type { Situation } from './decide.ts';
 import { type ClusterReader, Snapshot } from './snapshot.ts';
@@ -33,17 +41,26 @@ export interface Dependencies {
   confirm?: () => Promise<boolean>;
 }
 
+export interface Kept {
+  stored: Stored;
+  /** Has the backends of the kept leases, which the spec may no longer name. */
+  issuers: Snapshot;
+}
+
 export type Loaded =
   | { found: 'nothing'; work: SyncWork }
   | { found: 'status'; sync: SecretSync }
   /** Its source Secrets have these new versions, and the same content. */
   | { found: 'same sources'; sync: SecretSync; secrets: string }
-  | ({ found: 'everything'; work: SyncWork } & Omit<Situation, 'now'> & Dependencies);
+  | ({ found: 'deleted'; work: SyncWork; snapshot: Snapshot } & Kept)
+  | ({ found: 'everything'; work: SyncWork } & Omit<Situation, 'now'> & Dependencies & Kept);
 
 export interface LoaderOptions {
   bus: Bus;
   kube: KubeClient;
   statuses: StatusStore;
+  store: KeptStore;
+  providers: Providers;
   limiters: Limiters;
   backpressure: Backpressure;
 }
@@ -58,29 +75,42 @@ export class Loader {
   }
 
   async load(work: SyncWork): Promise<Loaded> {
-    const { bus, statuses, limiters } = this.options;
+    const { bus, statuses, limiters, providers } = this.options;
     const cluster = this.#reader({ since: work.receivedAt, trustsWatcher: false });
     const stored = await cluster.get(SECRET_SYNCS, work.object);
-    if (!stored || stored.metadata.deletionTimestamp) return { found: 'nothing', work };
+    if (!stored) return { found: 'nothing', work };
     const sync = statuses.withUnsavedStatus(stored);
+    if (sync.metadata.deletionTimestamp) {
+      if (work.lane !== 'changed' || !sync.metadata.finalizers?.includes(REVOKE_FINALIZER))
+        return { found: 'nothing', work };
+      const snapshot = await Snapshot.take(cluster, sync);
+      return { found: 'deleted', work, snapshot, ...(await this.#keptFor(snapshot, cluster, true)) };
+    }
     if (work.expiryOnly) return { found: 'status', sync };
 
     const secrets = work.sharedSource && (await this.#sourceVersions.ifUnchanged(sync, cluster));
     if (secrets) return { found: 'same sources', sync, secrets };
 
-    const dependencies = await this.#dependenciesOf(sync, work);
+    const [dependencies, hasKept] = await Promise.all([
+      this.#dependenciesOf(sync, work),
+      this.#mayHaveKept(sync),
+    ]);
     const { snapshot, inputs } = dependencies;
     this.#sourceVersions.remember(snapshot);
     for (const backend of snapshot.backends) limiters.of(backend, snapshot);
     const changes = changesSinceStatus(sync, inputs, snapshot);
     const isUnfinished = work.lane !== 'requested' && unreportedRevision(sync, snapshot.target) !== undefined;
+    const areGrantsNew =
+      changes.includes('policy') && bookkeepingOf(sync.status).seen?.grants !== inputs.grants;
     return {
       ...dependencies,
+      ...(await this.#keptFor(snapshot, cluster, hasKept)),
       found: 'everything',
       sync,
       work,
       changes,
       sourcesGiveTheSame: changes.includes('source') && (await sourcesGiveTheSame(snapshot)),
+      isStillGranted: areGrantsNew ? await isGranted(snapshot, providers) : undefined,
       isUnfinished,
       isLeftToRequest: isUnfinished && (await requestedWork(bus, work.object)) !== undefined,
       isStatusUnsaved: sync !== stored,
@@ -88,7 +118,7 @@ export class Loader {
   }
 
   async #dependenciesOf(sync: SecretSync, work: SyncWork): Promise<Dependencies> {
-    const { seen } = bookkeepingOf(sync.status);
+    const { seen, kept } = bookkeepingOf(sync.status);
     // Only in the changed lane does the watcher say whether there is a cycle.
     const cycleCandidates = work.lane === 'changed' ? work.ring : seen?.ring;
     const read = async (since: number, trustsWatcher = false): Promise<Dependencies> => {
@@ -98,12 +128,44 @@ export class Loader {
 
     // Only a poll goes by the watcher's cache. A value with an expiry is probably issued by its read, so it does not.
     const trustsWatcher =
-      work.lane === 'due' && !sync.status?.expiresAt && !sync.spec.sources.some(({ params }) => params);
+      work.lane === 'due' &&
+      !kept &&
+      !sync.status?.expiresAt &&
+      !sync.spec.sources.some(({ params }) => params);
     const found = await read(work.receivedAt, trustsWatcher);
     // A shared copy may be older than the one that another syncer wrote the status from, and would pass for a change.
     if (seen && !agree(seen, found.inputs)) return read(performance.now());
     const confirm = async (): Promise<boolean> => agree(found.inputs, (await read(work.receivedAt)).inputs);
     return trustsWatcher ? { ...found, confirm } : found;
+  }
+
+  // An object with no such Secret must cost no call to the API server, so where only a backup or a crash could have
+  // left one, the watcher is asked.
+  async #mayHaveKept(sync: SecretSync): Promise<boolean> {
+    const { metadata, status } = sync;
+    const { kept, written } = bookkeepingOf(status);
+    if (kept || mayKeepValues(sync) || this.options.store.remembers(sync)) return true;
+    const isSettled = written && status?.observedGeneration === metadata.generation && !status?.expiresAt;
+    if (isSettled || backendsOf(sync).length === 0) return false;
+    const about = { plural: SECRETS.plural, key: keyOf(keptSecretOf(sync)) };
+    return (await askVersion(this.options.bus, about)) !== undefined;
+  }
+
+  async #keptFor(snapshot: Snapshot, cluster: ClusterReader, mayExist: boolean): Promise<Kept> {
+    const { sync } = snapshot;
+    const stored = mayExist
+      ? await this.options.store.load(sync, cluster.get)
+      : { secret: undefined, values: valuesIn() };
+    const sources = [...stored.values.issued.values(), ...stored.values.replaced].map(({ issuer }) => issuer);
+    const others = { ...sync, spec: { ...sync.spec, sources } };
+    if (backendsOf(others).every((ref) => snapshot.backend(ref))) return { stored, issuers: snapshot };
+    return {
+      stored,
+      issuers: await Snapshot.take(cluster, {
+        ...sync,
+        spec: { sources: [...sources, ...sync.spec.sources] },
+      }),
+    };
   }
 
   #reader(freshness: Freshness): ClusterReader {

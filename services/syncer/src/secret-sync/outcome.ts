@@ -1,4 +1,4 @@
-import type { Deadlines, InputVersions, SyncFailure, Trigger, WorkId } from '@freshet/api';
+import type { Deadlines, Demands, InputVersions, SyncFailure, Trigger, WorkId } from '@freshet/api';
 import type { Written } from '../target/write.ts';
 
 export type Outcome =
@@ -23,6 +23,7 @@ export interface Attempt {
   /** When the request that it serves was due. */
   dueAt?: number;
   inputs: InputVersions;
+  demands: Demands;
   began: number;
   ended: number;
   outcome: Outcome;

@@ -64,6 +64,13 @@ export async function restartWorkloads(
   return result;
 }
 
+export function resourceOf(kind: Workload['kind']): Resource {
+  return {
+    apiVersion: kind === 'Rollout' ? 'argoproj.io/v1alpha1' : 'apps/v1',
+    plural: `${kind.toLowerCase()}s`,
+  };
+}
+
 async function restart(
   kube: KubeClient,
   namespace: string,
@@ -73,13 +80,12 @@ async function restart(
 ): Promise<void> {
   const metadata = { annotations: { [annotation]: revision } };
   if (kind !== 'Rollout') {
-    const resource = { apiVersion: 'apps/v1', plural: `${kind.toLowerCase()}s` };
-    await kube.patch(resource, { namespace, name }, { spec: { template: { metadata } } });
+    await kube.patch(resourceOf(kind), { namespace, name }, { spec: { template: { metadata } } });
     return;
   }
 
   // A change of a Rollout's template would start a release, with its canary steps and manual gates.
-  const rollouts: Resource = { apiVersion: 'argoproj.io/v1alpha1', plural: 'rollouts' };
+  const rollouts = resourceOf(kind);
   const rollout = await kube.get(rollouts, { namespace, name });
   if (rollout?.metadata.annotations?.[annotation] === revision) return;
   // It replaces the pods that are older than this time, and their ages have whole seconds.

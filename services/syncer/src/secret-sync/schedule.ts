@@ -1,15 +1,20 @@
 import {
+  backendsOf,
   type Bookkeeping,
   bookkeepingOf,
   conditionOf,
   earliest,
   expiryOf,
+  intervalOf,
   MIN_GAP_BETWEEN_READS,
   MINUTE,
+  pollAfter,
   requeueAtOf,
   SECOND,
   type SecretSync,
+  type Surroundings,
 } from '@freshet/api';
+import { idOf } from '../kept/values.ts';
 
 const FREE_REPAIRS = 5;
 const MAX_REPAIR_GAP = MINUTE;
@@ -24,6 +29,20 @@ export function repairsAfter({ repairs = 0, attempt = 0 }: Bookkeeping, began: n
   return began - attempt > 2 * MAX_REPAIR_GAP ? 1 : repairs + 1;
 }
 
+/** The next read of an object that is not failing. A source whose value is kept has no part in the default interval. */
+export function plannedRead(
+  { metadata, spec }: SecretSync,
+  book: Bookkeeping,
+  around: Surroundings,
+): number | undefined {
+  const { attempt = 0, deadline, kept } = book;
+  const stored = kept ? spec.sources.filter((source) => !(idOf(source) in kept.written)) : spec.sources;
+  const backends = backendsOf({ metadata, spec: { sources: stored } }).flatMap(
+    (ref) => around.backend(ref) ?? [],
+  );
+  return earliest([pollAfter(metadata.uid, attempt, intervalOf(spec, backends)), deadline, kept?.replaceAt]);
+}
+
 /** The planned read, or the requeue-at annotation's if that is sooner and has not had its read. Infinity for none. */
 export function nextSyncAt({ metadata, spec, status }: SecretSync): number {
   if (spec.suspend) return Infinity;
@@ -36,8 +55,9 @@ export function unreportedExpiryOf({ status }: SecretSync): number {
   return conditionOf(status, 'Expired')?.status === 'True' ? Infinity : (expiryOf(status) ?? Infinity);
 }
 
-/** When something is due that needs no read: reporting the expiry, or trying again what the API server refused. */
+/** When something is due that needs no read: reporting the expiry, the upkeep of leases, or what the API server refused. */
 export function nextFollowUpAt(sync: SecretSync): number {
-  const { owedRestart, owedClearing } = sync.spec.suspend ? {} : bookkeepingOf(sync.status);
-  return earliest([unreportedExpiryOf(sync), owedRestart?.at, owedClearing?.at]) ?? Infinity;
+  const { owedRestart, owedClearing, kept } = sync.spec.suspend ? {} : bookkeepingOf(sync.status);
+  const owed = [owedRestart, owedClearing, kept?.renewal, kept?.cleanup].map((entry) => entry?.at);
+  return earliest([unreportedExpiryOf(sync), ...owed]) ?? Infinity;
 }

@@ -5,11 +5,13 @@ import {
   findCycle,
   keyOf,
   type Labels,
+  locateCredential,
   type ObjectRef,
   refOf,
   type Secret,
   type SecretFacts,
   secretFacts,
+  type SecretKeyRef,
   type SecretSync,
   sourceSecretsOf,
   type Surroundings,
@@ -78,6 +80,12 @@ export class Snapshot implements Surroundings {
 
   credentialSecrets(backend: Backend): ObjectRef[] {
     return credentialSecretsOf(backend);
+  }
+
+  /** In base64. */
+  credential(backend: Backend, ref: SecretKeyRef): string | undefined {
+    const data = this.secret(locateCredential(backend, ref))?.data ?? {};
+    return Object.hasOwn(data, ref.key) ? (data[ref.key] ?? '') : undefined;
   }
 
   secretFacts(ref: ObjectRef): SecretFacts | undefined {

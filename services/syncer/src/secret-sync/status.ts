@@ -4,28 +4,35 @@ import {
   type Bookkeeping,
   bookkeepingOf,
   formatTime,
+  type InputVersions,
+  isFailing,
+  newestDemand,
   planNextRead,
   planRetry,
   type SecretSync,
   type SecretSyncStatus,
+  type Surroundings,
 } from '@freshet/api';
 import { conditionsOf, type Findings } from './conditions.ts';
 import type { FollowUpResults } from './follow-up.ts';
 import type { Attempt } from './outcome.ts';
-import { nextFollowUpAt, nextSyncAt, repairsAfter } from './schedule.ts';
+import { nextFollowUpAt, nextSyncAt, plannedRead, repairsAfter } from './schedule.ts';
 
 export function statusAfterAttempt(
   sync: SecretSync,
   attempt: Attempt,
   results: FollowUpResults,
+  around: Surroundings,
 ): SecretSyncStatus {
-  const { trigger, workId, inputs, began, ended, outcome } = attempt;
+  const { trigger, workId, inputs, demands, began, ended, outcome } = attempt;
   const { metadata, status } = sync;
   const before = bookkeepingOf(status);
   const timing = { uid: metadata.uid, began, ended, backoffs: backoffsAfter(attempt, before) };
   const book: Bookkeeping = {
     ...lasting(before),
     attempt: began,
+    kept: results.kept,
+    demands: outcome.result === 'failed' && newestDemand(demands) > 0 ? demands : undefined,
     repairs: trigger === 'drift' ? repairsAfter(before, began) : undefined,
     served: trigger === 'request' ? workId : before.served,
   };
@@ -56,9 +63,12 @@ export function statusAfterAttempt(
     expiresAt: optionalTime(expiresAt),
     ids: ids.length > 0 ? ids : undefined,
   };
+  const { planned: deadline, backoffs } = planNextRead({ ...timing, ...deadlines });
   const newBook: Bookkeeping = {
     ...book,
-    ...planNextRead({ ...timing, ...deadlines }),
+    deadline,
+    backoffs,
+    planned: plannedRead(sync, { ...book, deadline }, around),
     seen: {
       ...inputs,
       credentials: outcome.followsCredentials ? inputs.credentials : undefined,
@@ -74,18 +84,41 @@ export function statusAfterAttempt(
 }
 
 /**
- * After what needs no read: an expiry, a follow-up, a new requeue-at, or `secrets`, which are new versions of sources
- * with the same values. It accounts for no other change, so a read that is owed stays owed.
+ * After what needs no read: an expiry, a new requeue-at, or `secrets`, which are new versions of sources with the
+ * same values. It accounts for no other change, so a read that is owed stays owed.
  */
 export function statusWithoutRead(
   { metadata, spec, status }: SecretSync,
   now: number,
-  { secrets, ...results }: FollowUpResults & { secrets?: string } = {},
+  { secrets, ...findings }: Findings & { secrets?: string } = {},
 ): SecretSyncStatus {
   const book = bookkeepingOf(status);
   const seen = book.seen && { ...book.seen, secrets: secrets ?? book.seen.secrets };
   const observed = { metadata: { ...metadata, generation: status?.observedGeneration }, spec, status };
-  return settled(observed, { ...status }, { ...book, seen }, results, now);
+  return settled(observed, { ...status }, { ...book, seen }, findings, now);
+}
+
+/** The same after a follow-up, which also accounts for the backends' policies and for renewed leases. */
+export function statusAfterFollowUp(
+  sync: SecretSync,
+  { secrets, backends, grants }: InputVersions,
+  results: FollowUpResults,
+  around: Surroundings,
+): SecretSyncStatus {
+  const now = Date.now();
+  const before = bookkeepingOf(sync.status);
+  if (sync.spec.suspend) return statusWithoutRead(sync, now, { secrets });
+  const book = { ...before, kept: results.kept };
+  // A status of the first release has no settings, and does not say what its plan was made from.
+  if (book.seen?.settings !== undefined) {
+    book.seen = { ...book.seen, backends, grants };
+    if (!isFailing(sync.status)) book.planned = plannedRead(sync, book, around);
+  }
+  const expiresAt = optionalTime(results.expiresAt) ?? sync.status?.expiresAt;
+  return statusWithoutRead({ ...sync, status: { ...sync.status, expiresAt, internal: book } }, now, {
+    secrets,
+    ...results,
+  });
 }
 
 export function statusWhenSuspended(sync: SecretSync, now: number): SecretSyncStatus {
@@ -100,8 +133,9 @@ export function statusWhenSuspended(sync: SecretSync, now: number): SecretSyncSt
 }
 
 /** What holds until something replaces it, whatever becomes of an attempt. */
-function lasting({ served, written, owedRestart, owedClearing, memos }: Bookkeeping): Bookkeeping {
-  return { served, written, owedRestart, owedClearing, memos };
+function lasting(book: Bookkeeping): Bookkeeping {
+  const { served, written, owedRestart, owedClearing, memos, kept, demands } = book;
+  return { served, written, owedRestart, owedClearing, memos, kept, demands };
 }
 
 // Only waiting in vain lengthens the wait: a burst of requests during an outage must not delay the recovery.
@@ -134,7 +168,7 @@ function settled(
   const status = {
     ...facts,
     observedGeneration: generation,
-    conditions: conditionsOf(sync, facts, findings, now),
+    conditions: conditionsOf(sync, { ...facts, internal }, findings, now),
     internal,
   };
   const after = { ...sync, status };

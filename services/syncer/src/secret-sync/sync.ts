@@ -1,11 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
-import { ANNOTATIONS, type Deadlines, intervalOf, SyncFailure } from '@freshet/api';
+import { ANNOTATIONS, type Deadlines, SyncFailure } from '@freshet/api';
 import type { Lock } from '@freshet/bus';
 import type { KubeClient } from '@freshet/kube';
-import type { Providers } from '../backends/providers.ts';
+import { updateFinalizer } from '../kept/finalizer.ts';
+import type { Keeper } from '../kept/keeper.ts';
 import { expiriesOf } from '../sources/expiries.ts';
 import { type Contribution, readSecretSources, readSources } from '../sources/read.ts';
 import { checkOwnership, ownedData, stampName } from '../target/ownership.ts';
+import { Overtaken } from '../target/refusal.ts';
 import { render } from '../target/render.ts';
 import { sealOf } from '../target/seal.ts';
 import { shaperFor } from '../target/templates.ts';
@@ -15,7 +17,6 @@ import type { Snapshot } from './snapshot.ts';
 
 export interface SyncTools {
   kube: KubeClient;
-  providers: Providers;
   lock: Pick<Lock, 'held'>;
   /** Must hold before new values are written. */
   confirm?: () => Promise<boolean>;
@@ -26,22 +27,23 @@ export interface SyncTools {
  * at all comes before the write, so a failure leaves the Secret as it was.
  */
 export async function runSync(
-  snapshot: Snapshot,
-  { kube, providers, lock, confirm }: SyncTools,
+  keeper: Keeper,
+  { kube, lock, confirm }: SyncTools,
 ): Promise<Outcome | 'overtaken'> {
+  const { snapshot } = keeper;
   const { sync, target } = snapshot;
   try {
     checkNoCycle(snapshot.cycle());
     checkOwnership(sync, target);
     const shape = await shaperFor(sync);
-    const sources = await readSources(snapshot, providers);
-    const expiries = await expiriesOf(sync, sources);
+    const { sources, expiries } = await readAndKeep(keeper);
     const content = render(sync, sources, expiries, shape);
 
     const isNews = (): boolean => !target || !isDeepStrictEqual(ownedData(sync, target), content.data);
-    if (confirm && isNews() && !(await confirm())) return 'overtaken';
-    const written = lock.held ? await writeTarget(kube, sync, target, content) : 'overtaken';
-    if (written === 'overtaken') return written;
+    if ((confirm && isNews() && !(await confirm())) || !lock.held) return 'overtaken';
+    const written = await writeTarget(kube, sync, target, content);
+    const kept = sources.flatMap(({ source, issued }) => (issued ? source : []));
+    keeper.noteWritten(kept, content.otherExpiry, written);
 
     const memos = sources.flatMap(({ identity, memo }) =>
       identity && memo ? [[identity, memo] as const] : [],
@@ -52,17 +54,31 @@ export async function runSync(
       expiresAt: content.expiresAt,
       warnings: content.warnings,
       followsCredentials: sources.some(({ endsWithCredentials }) => endsWithCredentials),
-      deadlines: deadlinesOf(
-        snapshot,
-        sources.map((source, index) => ({ ...source, expiresAt: expiries[index] })),
-      ),
+      deadlines: deadlinesOf(sources.map((source, index) => ({ ...source, expiresAt: expiries[index] }))),
       ids: [...new Set(sources.flatMap(({ ids }) => ids ?? []))],
       memos: memos.length > 0 ? Object.fromEntries(memos) : undefined,
     };
   } catch (error) {
-    if (!(error instanceof SyncFailure)) throw error;
+    if (!(error instanceof SyncFailure || error instanceof Overtaken)) throw error;
     // After a pause past the lock, a timeout is ours and not the backend's, and another has taken over.
-    return lock.held ? { result: 'failed', failure: error } : 'overtaken';
+    return error instanceof SyncFailure && lock.held ? { result: 'failed', failure: error } : 'overtaken';
+  }
+}
+
+/** What was issued is stored whatever else fails, so that no retry issues it again. */
+async function readAndKeep(
+  keeper: Keeper,
+): Promise<{ sources: Contribution[]; expiries: (number | undefined)[] }> {
+  const { sync } = keeper.snapshot;
+  // A refusal is reported, and tried again, after the sync.
+  await updateFinalizer(keeper).catch(() => {});
+  try {
+    const sources = await readSources(keeper);
+    const expiries = await expiriesOf(sync, sources);
+    keeper.noteExpiries(sync.spec.sources, expiries);
+    return { sources, expiries };
+  } finally {
+    await keeper.save();
   }
 }
 
@@ -75,14 +91,13 @@ function checkNoCycle(cycle: readonly string[] | undefined): void {
   );
 }
 
-// A Secret source's expiry is no deadline: reading it again cannot renew it, and its renewal will be seen.
-function deadlinesOf(snapshot: Snapshot, sources: readonly Contribution[]): Deadlines {
-  const fetched = sources.filter(({ source }) => !source.secret);
-  const isLeased = fetched.some(({ issued, expiresAt }) => issued && expiresAt !== undefined);
+// A Secret source's expiry is no deadline: reading it again cannot renew it, and its renewal will be seen. A kept
+// value has times of its own.
+function deadlinesOf(sources: readonly Contribution[]): Deadlines {
+  const stored = sources.filter(({ source, issued }) => !source.secret && !issued);
   return {
-    interval: intervalOf(snapshot.sync.spec, isLeased ? [] : snapshot.backends),
-    refreshAt: fetched.flatMap(({ refreshAt }) => refreshAt ?? []),
-    expiresAt: fetched.flatMap(({ expiresAt, isFinal }) => (isFinal ? [] : (expiresAt ?? []))),
+    refreshAt: stored.flatMap(({ refreshAt }) => refreshAt ?? []),
+    expiresAt: stored.flatMap(({ expiresAt }) => expiresAt ?? []),
   };
 }
 

@@ -13,6 +13,7 @@ import {
   findProperty,
   type Properties,
   propertiesOf,
+  type Provider,
   type Value,
 } from '@freshet/backends';
 
@@ -20,7 +21,7 @@ import {
 export type Data = ReadonlyMap<string, Buffer>;
 
 /** Gives what one source contributes to the Secret. */
-export type Extractor = (value: Value, allowance: Allowance) => Data;
+export type Extractor = (value: Value, allowance: Allowance, selected?: Provider['selected']) => Data;
 
 const REMEDY = 'choose other names with select or rename';
 
@@ -45,8 +46,8 @@ export async function extractorFor(
   // Names under a prefix are paths, which no key can be.
   const keyFor = source.keyPrefix === undefined ? (name: string): string => name : flattened;
 
-  return (value, allowance) => {
-    const chosen = choose(source, value).map(([name, property]) => ({
+  return (value, allowance, selected) => {
+    const chosen = choose(source, value, selected).map(([name, property]) => ({
       name,
       key: keyFor(rename?.(name) ?? name),
       property,
@@ -69,11 +70,11 @@ function flattened(path: string): string {
   return path.replace(/[^-.\w]/gu, '_');
 }
 
-function choose({ as, select }: Source, value: Value): Properties {
+function choose({ as, select }: Source, value: Value, selected: Provider['selected']): Properties {
   if (as !== undefined) return [[as, value]];
   if (select) {
     return Object.entries(select).map(([key, path]) => {
-      const property = findProperty(value, path);
+      const property = selected?.(value, key, path) ?? findProperty(value, path);
       if (!property) throw invalid(`it has no property ${quote(path)}; correct select, or add the property`);
       return [key, property];
     });

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { type Backend, bookkeepingOf, type Source, SyncFailure } from '@freshet/api';
 import { type Allowance, type Provider, type Reading, readPrefix } from '@freshet/backends';
+import { idOf } from '../kept/values.ts';
 import type { Snapshot } from '../secret-sync/snapshot.ts';
 import { resolveKey, resolvePrefix } from './resolve.ts';
 
@@ -15,14 +16,17 @@ export async function planKeyRead(
   backend: Backend,
   provider: Provider,
   source: Source,
+  keptMemo: string | undefined,
 ): Promise<PlannedRead> {
-  const { metadata, status } = snapshot.sync;
-  const { key = '', params } = source;
+  const { metadata, spec, status } = snapshot.sync;
+  const { key = '', params, optional } = source;
   const canonicalKey = await resolveKey(snapshot, backend, provider, source);
   const version = source.version?.toString() || undefined;
   const identity = digestOf([backend.metadata.uid, canonicalKey, version, params]);
   const reader = { namespace: metadata.namespace, name: metadata.name };
-  const request = { key, version, params, reader, memo: bookkeepingOf(status).memos?.[identity] };
+  const memo = keptMemo ?? bookkeepingOf(status).memos?.[identity];
+  const renews = spec.sources.some((other) => other.lease?.renew && idOf(other) === idOf(source));
+  const request = { key, version, params, optional, reader, memo, renews };
   return { identity, read: () => provider.read(request) };
 }
 

@@ -1,11 +1,8 @@
 import {
-  type BackendRef,
   backendOf,
-  describeBackend,
   hasMergers,
   keyOf,
   type ObjectRef,
-  quote,
   secretOf,
   type Source,
   SyncFailure,
@@ -13,16 +10,16 @@ import {
 import { Allowance, type Reading } from '@freshet/backends';
 import { statedExpiry } from '@freshet/expiry';
 import { mapInOrder } from '@freshet/runtime';
-import type { Providers } from '../backends/providers.ts';
+import type { Keeper } from '../kept/keeper.ts';
 import type { Snapshot } from '../secret-sync/snapshot.ts';
-import { type Data, type Extractor, extractorFor } from './extract.ts';
-import { planKeyRead, planPrefixRead } from './plan.ts';
-import { resolveBackend, resolveSecret } from './resolve.ts';
+import { type Data, extractorFor } from './extract.ts';
+import { labelled, prepare, type PreparedRead } from './prepare.ts';
+import { resolveSecret } from './resolve.ts';
 
 const READS_AT_ONCE = 8;
 
 /** What one source gave. */
-export interface Contribution extends Omit<Reading, 'value'> {
+export interface Contribution extends Omit<Reading, 'value' | 'lease'> {
   source: Source;
   data: Data;
   /** Of the backend read that it came from. */
@@ -31,39 +28,39 @@ export interface Contribution extends Omit<Reading, 'value'> {
   type?: string;
   /** Others have merged into the source Secret, so its stated expiry may not cover all of its keys. */
   isPartlyStated?: boolean;
-  warning?: string;
 }
 
-/** A backend read that has passed every check. Reads with the same identity are made once. */
-interface PreparedRead {
-  source: Source;
-  label: string;
-  identity: string;
-  extract: Extractor;
-  read(allowance: Allowance): Promise<Reading>;
-}
-
-/** Reads all sources, in the spec's order. No backend is read until every source has passed its checks. */
-export async function readSources(snapshot: Snapshot, providers: Providers): Promise<Contribution[]> {
-  const { sync } = snapshot;
+/**
+ * Gives all sources, in the spec's order. No backend is read until every source has passed its checks, and nothing
+ * is issued until every other source has been read.
+ */
+export async function readSources(keeper: Keeper): Promise<Contribution[]> {
+  const { snapshot } = keeper;
+  const { sources } = snapshot.sync.spec;
   const allowance = new Allowance();
-  const copied = await readSecretSources(snapshot, allowance);
-  providers.checkAvailable(snapshot);
+  const contributions = await readSecretSources(snapshot, allowance);
+
+  const unkept = sources.filter((source) => !source.secret && keeper.treatmentOf(source).use !== 'keep');
+  const backends = unkept.flatMap((source) => backendOf(snapshot.sync, source) ?? []);
+  keeper.tools.providers.checkAvailable(
+    snapshot,
+    backends.flatMap((ref) => snapshot.backend(ref) ?? []),
+  );
   const prepared = await allInOrder(
-    sync.spec.sources.flatMap((source) => {
-      const ref = backendOf(sync, source);
-      return ref ? prepare(snapshot, providers, source, ref) : [];
-    }),
+    sources.flatMap((source) => (source.secret ? [] : prepare(keeper, source))),
   );
-  const leaders = prepared.filter(
-    (entry) => entry === prepared.find(({ identity }) => identity === entry.identity),
+
+  const issuing = prepared.filter(({ kind }) => kind === 'issue');
+  contributions.push(
+    ...(await readAll(
+      keeper,
+      prepared.filter((read) => !issuing.includes(read)),
+      allowance,
+    )),
   );
-  const fetched = await mapInOrder(READS_AT_ONCE, leaders, (leader) => {
-    const sharers = prepared.filter(({ identity }) => identity === leader.identity);
-    return readOnce(leader, sharers, allowance);
-  });
-  const position = ({ source }: Contribution): number => sync.spec.sources.indexOf(source);
-  return [...copied, ...fetched.flat()].toSorted((a, b) => position(a) - position(b));
+  if (issuing.length > 0) await keeper.checkStorable();
+  contributions.push(...(await readAll(keeper, issuing, allowance)));
+  return contributions.toSorted((a, b) => sources.indexOf(a.source) - sources.indexOf(b.source));
 }
 
 export function readSecretSources(snapshot: Snapshot, allowance = new Allowance()): Promise<Contribution[]> {
@@ -104,65 +101,40 @@ async function copy(
   }
 }
 
-async function prepare(
-  snapshot: Snapshot,
-  providers: Providers,
-  source: Source,
-  ref: BackendRef,
-): Promise<PreparedRead> {
-  const { sync } = snapshot;
-  const { key = '', keyPrefix } = source;
-  const subject = keyPrefix === undefined ? `Key ${quote(key)}` : `Prefix ${quote(keyPrefix)}`;
-  const label = `${subject} of ${describeBackend(ref)}`;
-  try {
-    const extract = await extractorFor(sync, source);
-    const backend = resolveBackend(snapshot, ref);
-    const provider = await providers.of(snapshot, backend);
-    const { identity, read } = await (keyPrefix === undefined
-      ? planKeyRead(snapshot, backend, provider, source)
-      : planPrefixRead(snapshot, backend, provider, keyPrefix));
-    return {
-      source,
-      label,
-      identity,
-      extract,
-      read: (allowance) => providers.counted(backend, read(allowance)),
-    };
-  } catch (error) {
-    throw labelled(label, error);
-  }
-}
-
-/** One read for all the sources that share it. Only what they select outlives this call. */
-function readOnce(
-  leader: PreparedRead,
-  sharers: readonly PreparedRead[],
+/** One read for all the sources that share it. Only what they select outlives it, unless it is kept. */
+async function readAll(
+  keeper: Keeper,
+  reads: readonly PreparedRead[],
   allowance: Allowance,
 ): Promise<Contribution[]> {
-  const reading = leader.read(allowance);
-  return allInOrder(sharers.map((sharer) => contributionOf(sharer, reading, allowance)));
+  const leaders = reads.filter((read) => read === reads.find(({ identity }) => identity === read.identity));
+  const contributions = await mapInOrder(READS_AT_ONCE, leaders, (leader) => {
+    const reading = leader.read(allowance);
+    const sharers = reads.filter(({ identity }) => identity === leader.identity);
+    return allInOrder(sharers.map((sharer) => contributionOf(keeper, sharer, reading, allowance)));
+  });
+  return contributions.flat();
 }
 
 async function contributionOf(
+  keeper: Keeper,
   prepared: PreparedRead,
-  reading: Promise<Reading>,
+  pending: Promise<Reading>,
   allowance: Allowance,
 ): Promise<Contribution> {
-  const { source, label, identity, extract } = prepared;
+  const { source, label, identity, kind } = prepared;
   try {
-    const { value, ...facts } = await reading;
-    const data = extract(value, allowance);
-    return { ...facts, source, identity, data };
+    const reading = await pending;
+    if (kind !== 'keep' && !source.generate) keeper.note(source, reading);
+    const { value, lease, ...facts } = reading;
+    const warning = source.lease && !lease ? 'it has no lease; remove lease' : facts.warning;
+    const data = prepared.extract(value, allowance);
+    return { ...facts, source, identity, data, warning: warning && `${label}: ${warning}` };
   } catch (error) {
     const isAbsent = error instanceof SyncFailure && error.reason === 'SourceNotFound';
     if (isAbsent && source.optional) return { source, data: new Map() };
     throw labelled(label, error);
   }
-}
-
-function labelled(label: string, error: unknown): unknown {
-  if (!(error instanceof SyncFailure)) return error;
-  return new SyncFailure(error.reason, `${label}: ${error.message}`, error.retryAfterMs, error.needsPerson);
 }
 
 /** Waits for all, and fails with the first in order, so that the reason in the status does not depend on timing. */

@@ -5,6 +5,7 @@ import {
   type BackendRef,
   checkNoDots,
   consents,
+  coversAllUnder,
   grantedPatterns,
   keyOf,
   locateCredential,
@@ -70,6 +71,26 @@ export async function resolveKey(
   return canonical(key);
 }
 
+/** Fails unless the namespace may still have all that the source gives. It reads no value. */
+export async function checkGrant(
+  snapshot: Snapshot,
+  backend: Backend,
+  provider: Provider,
+  source: Source,
+): Promise<void> {
+  const { keyPrefix } = source;
+  const patterns = patternsFor(snapshot, backend);
+  if (!patterns) return;
+  if (keyPrefix === undefined) {
+    await resolveKey(snapshot, backend, provider, source);
+    return;
+  }
+  await resolvePrefix(snapshot, backend, provider, keyPrefix);
+  const canonical = await provider.spellingFor(keyPrefix);
+  if (!coversAllUnder(patterns, snapshot.sync.metadata.namespace, keyPrefix, canonical))
+    throw notAllowed(snapshot);
+}
+
 /**
  * The check for each key that is found under the prefix. The prefix is listed only if a rule reaches under it, so
  * that a tenant cannot probe the paths of others.
@@ -105,12 +126,12 @@ export async function resolvePrefix(
 export function resolveCredential(snapshot: Snapshot, backend: Backend, ref: SecretKeyRef): Buffer {
   const location = locateCredential(backend, ref);
   checkInScope(snapshot, location);
-  const data = snapshot.secret(location)?.data ?? {};
-  if (!Object.hasOwn(data, ref.key)) {
+  const text = snapshot.credential(backend, ref);
+  if (text === undefined) {
     const missing = `key ${quote(ref.key)} of Secret ${keyOf(location)}`;
     throw new SyncFailure('BackendNotFound', `the backend's credentials are missing; create ${missing}`);
   }
-  return Buffer.from(data[ref.key] ?? '', 'base64');
+  return Buffer.from(text, 'base64');
 }
 
 function checkInScope({ scope }: Snapshot, { namespace }: { namespace?: string }): void {

@@ -1,6 +1,6 @@
 import { bookkeepingOf, quoteAll, type Secret, type SecretSync, targetOf } from '@freshet/api';
 import { encodedData, valueAt } from './manifest.ts';
-import { conflict, fieldsOwnedBy, rivalsIn } from './ownership.ts';
+import { conflict, fieldsOwnedBy, isRestored, rivalsIn } from './ownership.ts';
 import type { Content } from './render.ts';
 
 /**
@@ -25,7 +25,8 @@ export function claimsOfMerge(sync: SecretSync, secret: Secret, content: Content
       const present = valueAt(actual, key);
       const differs = present !== undefined && present !== value;
       const isRivals = rivals.some((fields) => fields[part].includes(key));
-      const wasOurs = earlier.has(name) || owned?.[part].includes(key);
+      const wasOurs =
+        earlier.has(name) || owned?.[part].includes(key) || (isRestored(sync, secret) && !isRivals);
       // Equal labels can be shared. Equal values cannot, since one of the two will change first.
       return { name, isTaken: isRivals ? differs || (part === 'data' && !wasOurs) : differs && !wasOurs };
     }),

@@ -9,7 +9,7 @@ import {
   type SecretSync,
   targetOf,
 } from '@freshet/api';
-import { fieldsOwnedBy, ownerReferencesOf, rivalsIn, stampName } from './ownership.ts';
+import { fieldsOwnedBy, isRestored, ownerReferencesOf, rivalsIn, stampName } from './ownership.ts';
 import type { Content } from './render.ts';
 
 export type Texts = Record<string, string>;
@@ -57,12 +57,14 @@ function expiryAnnotation(sync: SecretSync, existing: Secret | undefined): strin
   const usual = ANNOTATIONS.expiresAt;
   if (!existing?.metadata.annotations?.[usual] || fieldsOwnedBy(sync, existing)?.annotations.includes(usual))
     return usual;
+  const own = annotationOf(sync.metadata.name, usual);
+  if (isRestored(sync, existing)) return existing.metadata.annotations[own] ? own : usual;
   const isTaken =
     isMerging(sync) ||
     [...rivalsIn(sync, existing).values()].some(
       ({ annotations, type }) => !type && annotations.includes(usual),
     );
-  return isTaken ? annotationOf(sync.metadata.name, usual) : usual;
+  return isTaken ? own : usual;
 }
 
 /** Whether the Secret holds the manifest, and we own no more and no less of it than that. */

@@ -1,4 +1,6 @@
+import { randomBytes } from 'node:crypto';
 import {
+  abbreviate,
   annotationOf,
   ANNOTATIONS,
   API_VERSION,
@@ -18,7 +20,10 @@ import {
 import type { Data } from '../sources/extract.ts';
 import { checkWritable } from './secret-types.ts';
 
-/** Without blockOwnerDeletion, and Freshet sets no finalizer: nothing of ours holds up a deletion. */
+/** Revisions of the first release are only this random part. */
+const RANDOM_LENGTH = 12;
+
+/** Without blockOwnerDeletion, so that it holds up no deletion. */
 export function ownerReferencesOf({ metadata: { name, uid }, spec }: SecretSync): OwnerReference[] {
   const isOwned = (spec.target?.mode ?? 'Own') === 'Own';
   return isOwned ? [{ apiVersion: API_VERSION, kind: 'SecretSync', name, uid, controller: true }] : [];
@@ -51,10 +56,40 @@ export function rivalsIn(sync: SecretSync, { metadata }: Secret): Map<string, Ow
   );
 }
 
+/** A revision names its writer, since a restore may drop the owner references and the field managers. */
+export function newRevisionFor(sync: SecretSync): string {
+  return randomBytes(RANDOM_LENGTH).toString('base64url').slice(0, RANDOM_LENGTH) + writerOf(sync);
+}
+
+function writerOf(sync: SecretSync): string {
+  return abbreviate([sync.metadata.name, targetOf(sync).name], 8);
+}
+
+/** Whether the Secret has a revision by a SecretSync of this name. A copy under another name has none. */
+export function wasWrittenBefore(sync: SecretSync, { metadata }: Secret): boolean {
+  const revision = metadata.annotations?.[stampName(sync, ANNOTATIONS.revision)] ?? '';
+  return revision.length === RANDOM_LENGTH || revision.slice(RANDOM_LENGTH) === writerOf(sync);
+}
+
+/** Whether we wrote it, and a restore has lost which of its fields were ours. */
+export function isRestored(sync: SecretSync, secret: Secret): boolean {
+  return !fieldsOwnedBy(sync, secret) && wasWrittenBefore(sync, secret);
+}
+
+/** Whether it still names the SecretSync that this one was restored from. A Secret can have only one controller. */
+export function hasFormerController(sync: SecretSync, secret: Secret): boolean {
+  return (controllerOf(secret)?.uid ?? sync.metadata.uid) !== sync.metadata.uid;
+}
+
 /** By name and not by UID, so that a SecretSync that was recreated or restored finds its Secret again. */
 export function isOurs(sync: SecretSync, secret: Secret): boolean {
   const controller = controllerOf(secret);
-  if (!controller) return fieldsOwnedBy(sync, secret)?.type ?? false;
+  if (!controller) {
+    const hasOtherOwner = [...rivalsIn(sync, secret).values()].some(({ type }) => type);
+    return (
+      fieldsOwnedBy(sync, secret)?.type ?? (isRestored(sync, secret) && !hasOtherOwner && !isMerging(sync))
+    );
+  }
   return (
     controller.apiVersion === API_VERSION &&
     controller.kind === 'SecretSync' &&

@@ -9,7 +9,7 @@ import {
 } from '@freshet/api';
 import { claimsOfMerge } from './claims.ts';
 import { encodedData, isApplied, type Manifest, manifestOf, valueAt } from './manifest.ts';
-import { conflict, fieldsOwnedBy, isOurs, stampName } from './ownership.ts';
+import { conflict, fieldsOwnedBy, hasFormerController, isOurs, stampName } from './ownership.ts';
 import type { Content } from './render.ts';
 
 export interface WritePlan {
@@ -80,6 +80,6 @@ function actionOn(
         )
       : conflict(sync, 'is immutable, and is not ours to replace; recreate it without immutable');
   }
-  if (!isOwner && !isMerging(sync)) return 'take over';
+  if (!isMerging(sync) && (!isOwner || hasFormerController(sync, existing))) return 'take over';
   return isApplied(sync, existing, manifest) ? 'keep' : 'apply';
 }

@@ -1,6 +1,9 @@
 import { quoteAll, SyncFailure } from '@freshet/api';
 import { isTooLarge, isTransient, KubeError } from '@freshet/kube';
 
+/** Someone who may have read later has written first. The work is tried again, from what they left. */
+export class Overtaken extends Error {}
+
 /** Puts the API server's refusal of a Secret into Freshet's words. Its own may quote the values. */
 export function explainRefusal(name: string, error: unknown): unknown {
   if (isTransient(error)) {

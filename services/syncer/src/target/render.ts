@@ -17,6 +17,8 @@ export interface Content {
   labels: Record<string, string>;
   annotations: Record<string, string>;
   expiresAt: number | undefined;
+  /** The same, leaving issued values aside. */
+  otherExpiry: number | undefined;
   warnings: string[];
 }
 
@@ -43,7 +45,11 @@ export function render(
     labels: target.labels ?? {},
     annotations,
     expiresAt: earliest([declared.expiresAt, ...expiries]),
-    warnings: [declared, ...sources].flatMap(({ warning }) => warning ?? []),
+    otherExpiry: earliest([
+      declared.expiresAt,
+      ...expiries.filter((_expiry, index) => !sources[index]?.issued),
+    ]),
+    warnings: [...new Set([declared, ...sources].flatMap(({ warning }) => warning ?? []))],
   };
 }
 

@@ -1,18 +1,18 @@
-import { randomBytes } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { isMerging, type Secret, secretFacts, type SecretSync, targetOf, targetVersion } from '@freshet/api';
 import { hasCode, type KubeClient, SECRETS } from '@freshet/kube';
 import { isApplied } from './manifest.ts';
 import { apply, removeLeftovers, replace, takeOver } from './operations.ts';
-import { checkOwnership, conflict, fieldsOwnedBy, isOurs, ownedData } from './ownership.ts';
+import { checkOwnership, conflict, fieldsOwnedBy, isOurs, newRevisionFor, ownedData } from './ownership.ts';
 import { planWrite, type WritePlan } from './plan.ts';
-import { explainRefusal } from './refusal.ts';
+import { explainRefusal, Overtaken } from './refusal.ts';
 import type { Content } from './render.ts';
 
 const MAX_TRIES = 20;
 
 export interface Written extends Pick<WritePlan, 'revision' | 'changedKeys' | 'mergedKeys'> {
   name: string;
+  uid: string;
   /** The target's version as an input, so that our own write is not taken for drift. */
   version: string;
 }
@@ -26,9 +26,9 @@ export async function writeTarget(
   sync: SecretSync,
   before: Secret | undefined,
   content: Content,
-): Promise<Written | 'overtaken'> {
+): Promise<Written> {
   const { name } = targetOf(sync);
-  const newRevision = randomBytes(9).toString('base64url');
+  const newRevision = newRevisionFor(sync);
 
   let current = before;
   for (let tries = 1; tries <= MAX_TRIES; tries++) {
@@ -36,6 +36,7 @@ export async function writeTarget(
     const { revision, changedKeys, mergedKeys } = plan;
     const written = ({ metadata }: Secret): Written => ({
       name,
+      uid: metadata.uid,
       revision,
       changedKeys,
       mergedKeys,
@@ -51,7 +52,7 @@ export async function writeTarget(
         throw explainRefusal(name, error);
       // Our write got through, and only its reply was lost.
       if (latest && isApplied(sync, latest, plan.manifest)) return written(latest);
-      if (!isDeepStrictEqual(ourPart(sync, latest), ourPart(sync, before))) return 'overtaken';
+      if (!isDeepStrictEqual(ourPart(sync, latest), ourPart(sync, before))) throw new Overtaken();
       checkOwnership(sync, latest);
       current = latest;
     }

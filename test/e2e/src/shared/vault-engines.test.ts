@@ -1,39 +1,17 @@
-import { X509Certificate } from 'node:crypto';
-import { firstReply, until } from '@freshet/sandbox';
+import { execFileSync } from 'node:child_process';
+import { generateKeyPairSync, X509Certificate } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
+import { until } from '@freshet/sandbox';
 import { describe, expect } from 'vitest';
 import { sharedTest as test } from '@freshet/harness/fixtures';
+import { leasedUsers } from '@freshet/harness/leased-users';
 import { fromVault } from '@freshet/harness/tenant';
 
 const lifeOf = ({ lastSync, expiresAt }) => (Date.parse(expiresAt) - Date.parse(lastSync)) / 1000;
-const redisSays = (world, command) => firstReply(world.servers.redis.port, `${command}\r\n`);
-const administer = (world, command) =>
-  redisSays(world, `AUTH ${new URL(world.servers.redis.url).password}\r\n${command}`);
-const logsIn = async (world, { username, password }) =>
-  (await redisSays(world, `AUTH ${username} ${password}`)).startsWith('+OK');
-
-/** Vault's database engine on the sandbox's Redis, mounted at the tenant's name. */
-async function mountRedis({ world, namespace }, role = {}) {
-  await administer(world, `ACL SETUSER ${namespace} on >admin ~* +@all`);
-  await world.vault.call('POST', `sys/mounts/${namespace}`, { type: 'database' });
-  await world.vault.call('POST', `${namespace}/config/redis`, {
-    plugin_name: 'redis-database-plugin',
-    host: '127.0.0.1',
-    port: world.servers.redis.port,
-    username: namespace,
-    password: 'admin',
-    allowed_roles: '*',
-  });
-  await world.vault.call('POST', `${namespace}/roles/app`, {
-    db_name: 'redis',
-    creation_statements: '["+ping"]',
-    ...role,
-  });
-  return `${namespace}/creds/app`;
-}
 
 describe.concurrent("Vault's other engines", () => {
-  test('a dynamic Redis user in the Secret can log in throughout several rotations', async ({ t, world }) => {
-    const key = await mountRedis(t, { default_ttl: 9 });
+  test('a dynamic Redis user in the Secret can log in throughout several rotations', async ({ t }) => {
+    const { key, logsIn } = await leasedUsers(t, { default_ttl: 9 });
     await t.useVault();
     const sources = ['username', 'password'].map((name) => ({
       backend: 'vault',
@@ -46,16 +24,16 @@ describe.concurrent("Vault's other engines", () => {
     const refused = [];
     const tryCurrentUser = async () => {
       const login = await t.data('redis');
-      if (!(await logsIn(world, login))) refused.push(login.username);
+      if (!(await logsIn(login))) refused.push(login.username);
       return users.add(login.username).size > 3;
     };
     await until('it has rotated three times', tryCurrentUser, 40_000);
     expect(refused).toEqual([]);
-    expect(await logsIn(world, first)).toBe(false);
+    expect(await logsIn(first)).toBe(false);
   });
 
   test('a lease is not polled, and ends with the token that issued it', async ({ t, world }) => {
-    const key = await mountRedis(t, { default_ttl: '24h' });
+    const { key } = await leasedUsers(t, { default_ttl: '24h' });
     await t.useVault();
     const { lastSync, nextSync } = await t.synced('long', fromVault(key));
     expect((Date.parse(nextSync) - Date.parse(lastSync)) / 3_600_000).toBeCloseTo(16, 1);
@@ -78,9 +56,9 @@ describe.concurrent("Vault's other engines", () => {
     t,
     world,
   }) => {
-    await mountRedis(t);
+    const { administer, logsIn } = await leasedUsers(t);
     const username = `${t.namespace}-static`;
-    await administer(world, `ACL SETUSER ${username} on >first +ping`);
+    await administer(`ACL SETUSER ${username} on >first +ping`);
     await world.vault.call('POST', `${t.namespace}/static-roles/fixed`, {
       db_name: 'redis',
       username,
@@ -96,7 +74,73 @@ describe.concurrent("Vault's other engines", () => {
 
     await until('the password is rotated', () => t.events('changed', 'redis')[1], 40_000);
     expect(t.events('changed', 'redis')[1].data.changedKeys).toEqual(['last_vault_rotation', 'password']);
-    expect(await logsIn(world, first)).toBe(false);
+    expect(await logsIn(first)).toBe(false);
+  });
+
+  test('under an intermediate CA, tls.crt is enough for a client that trusts the root', async ({
+    t,
+    world,
+  }) => {
+    const post = async (path, body) => (await world.vault.call('POST', path, body))?.data;
+    const [root, issuing] = ['root', 'issuing'].map((name) => `${t.namespace}-${name}`);
+    for (const mount of [root, issuing]) await post(`sys/mounts/${mount}`, { type: 'pki' });
+    const trusted = await post(`${root}/root/generate/internal`, {
+      common_name: 'root',
+      key_type: 'ec',
+      ttl: '48h',
+    });
+    const { csr } = await post(`${issuing}/intermediate/generate/internal`, {
+      common_name: 'issuing',
+      key_type: 'ec',
+    });
+    const { certificate } = await post(`${root}/root/sign-intermediate`, {
+      csr,
+      common_name: 'issuing',
+      ttl: '24h',
+    });
+    await post(`${issuing}/intermediate/set-signed`, { certificate });
+    await post(`${issuing}/roles/web`, { allow_any_name: true, key_type: 'ec' });
+    await t.useVault();
+    const params = { common_name: 'web.example', ttl: '1h' };
+    await t.synced(
+      'tls',
+      fromVault(`${issuing}/issue/web`, { params, select: { 'tls.crt': 'certificate' } }),
+    );
+
+    const [rootFile, chainFile] = [root, issuing].map((name) => world.sandbox.group.file(`${name}.pem`));
+    writeFileSync(rootFile, trusted.certificate);
+    writeFileSync(chainFile, (await t.data('tls'))['tls.crt']);
+    const verdict = execFileSync('openssl', [
+      'verify',
+      '-CAfile',
+      rootFile,
+      '-untrusted',
+      chainFile,
+      chainFile,
+    ]);
+    expect(verdict.toString()).toMatch(/: OK/);
+  });
+
+  test('an SSH certificate expires when it says', async ({ t, world }) => {
+    await world.vault.call('POST', `sys/mounts/${t.namespace}`, { type: 'ssh' });
+    await world.vault.call('POST', `${t.namespace}/config/ca`, {
+      generate_signing_key: true,
+      key_type: 'ssh-ed25519',
+    });
+    await world.vault.call('POST', `${t.namespace}/roles/app`, {
+      key_type: 'ca',
+      allow_user_certificates: true,
+      allowed_users: 'app',
+      ttl: 600,
+    });
+    await t.useVault();
+    const { x } = generateKeyPairSync('ed25519').publicKey.export({ format: 'jwk' });
+    const blob = Buffer.concat([Buffer.from('\0\0\0\vssh-ed25519\0\0\0 '), Buffer.from(x, 'base64url')]);
+    const params = { public_key: `ssh-ed25519 ${blob.toString('base64')}`, valid_principals: 'app' };
+    expect(lifeOf(await t.synced('ssh', fromVault(`${t.namespace}/sign/app`, { params }))) / 600).toBeCloseTo(
+      1,
+      1,
+    );
   });
 
   test('params issue a certificate, through a shared backend only with write: true', async ({ t, world }) => {

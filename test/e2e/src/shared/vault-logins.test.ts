@@ -42,7 +42,6 @@ describe.concurrent('logging in to Vault', () => {
     await t.synced('db', { ...(await seed(t)), refresh: { interval: '1s' } });
     await t.event('unchanged', 'db', 7);
     expect(proxy.count('/login')).toBeGreaterThan(1);
-    // It looks a token up only after a denial.
     expect([proxy.count('lookup-self'), proxy.count('revoke')]).toEqual([0, 0]);
   });
 

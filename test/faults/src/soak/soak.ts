@@ -43,6 +43,9 @@ test(`${topology}, seed ${seed}`, { timeout: 0 }, async () => {
   const trends = samples.length >= MIN_SAMPLES ? trendsIn(samples) : [];
   const title = `${topology}, seed ${seed}: ${recoveriesMs.length} rounds in ${minutes()} min`;
   console.log(`\n${title}\n${summarize(trial.history, recoveriesMs, trends)}\n`);
+  const { issued, revoked } = trial.leases.history;
+  console.log(`Leases: ${issued.length} issued, ${new Set(revoked.map(({ id }) => id)).size} revoked`);
   trial.verify(ended);
+  await trial.leases.verify(trial.history.faults);
   expect(trends.filter(({ grows }) => grows)).toEqual([]);
 });

@@ -1,0 +1,72 @@
+import { SyncFailure } from '@freshet/api';
+import type { HttpReply } from '@freshet/runtime';
+import { objectIn, tokenIn } from '../endpoint.ts';
+import type { ProviderContext } from '../provider.ts';
+import type { VaultApi } from './api.ts';
+import { refusedLogin } from './errors.ts';
+import { tidy } from './paths.ts';
+import type { VaultSettings } from './schema.ts';
+import { after } from './seconds.ts';
+
+export interface Token {
+  text: string;
+  /** Whatever it issues ends with it. Undefined if it does not expire, or may not look itself up. */
+  expiresAt?: number;
+  /** With its last use Vault revokes it, and all that it issued. Undefined for no limit. */
+  uses?: number;
+  /** Set if it can be renewed. */
+  accessor?: string;
+  policies?: string;
+}
+
+export interface LoginMethod {
+  /** Who logs in, with whatever proves it. */
+  identity: unknown[];
+  logIn(): Promise<Token>;
+}
+
+export function loginMethodOf(settings: VaultSettings, context: ProviderContext, api: VaultApi): LoginMethod {
+  const { server, namespace, auth } = settings;
+  const { credentials, serviceAccount } = context;
+  const pathOf = (mount: string): string => `auth/${tidy(mount).replace(/^auth\//, '')}/login`;
+  const logIn = async (path: string, send: () => Promise<HttpReply>): Promise<Token> => {
+    const began = Date.now();
+    const reply = await send();
+    if ([400, 401, 403, 404].includes(reply.status)) throw refusedLogin(reply, path, settings);
+    return tokenOf(reply, path, began);
+  };
+
+  if (auth.appRole) {
+    const { mount = 'approle', roleId, secretRef } = auth.appRole;
+    const [path, body] = [pathOf(mount), { role_id: roleId, secret_id: tokenIn(credentials.get(secretRef)) }];
+    const send = (): Promise<HttpReply> =>
+      context.guardLogin([server, namespace, path, roleId], () => api({ path, body }));
+    return { identity: [path, body], logIn: () => logIn(path, send) };
+  }
+  if (auth.kubernetes && serviceAccount) {
+    const { mount = 'kubernetes', role } = auth.kubernetes;
+    const path = pathOf(mount);
+    const send = async (): Promise<HttpReply> =>
+      api({ path, body: { role, jwt: await serviceAccount.requestToken() } });
+    const account = [serviceAccount.namespace, serviceAccount.name, auth.kubernetes.serviceAccount.audiences];
+    return { identity: [path, role, account], logIn: () => logIn(path, send) };
+  }
+  throw new SyncFailure(
+    'BackendNotFound',
+    'it logs in by a method that this release does not know; upgrade Freshet',
+  );
+}
+
+function tokenOf(reply: HttpReply, path: string, began: number): Token {
+  const auth = objectIn(reply).get('auth');
+  const text = auth?.get('client_token')?.text;
+  if (!auth || !text)
+    throw new SyncFailure('Denied', `the login at ${path} gave no token; use a role that needs no MFA`);
+  return {
+    text: tokenIn(Buffer.from(text)),
+    expiresAt: after(began, auth.get('lease_duration')),
+    uses: Number(auth.get('num_uses')?.text) || undefined,
+    accessor: auth.get('renewable')?.text === 'true' ? auth.get('accessor')?.text : undefined,
+    policies: auth.get('policies')?.compact,
+  };
+}

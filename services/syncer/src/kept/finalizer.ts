@@ -1,0 +1,83 @@
+/** The finalizer that lets Freshet revoke the last leases of a SecretSync that is deleted. */
+import { REVOKE_FINALIZER, SyncFailure } from '@freshet/api';
+import { hasCode, isTransient, KubeError, SECRET_SYNCS, SECRETS } from '@freshet/kube';
+import type { Snapshot } from '../secret-sync/snapshot.ts';
+import type { Keeper } from './keeper.ts';
+import { forgetNeedless, revocable, revokeAll } from './revoke.ts';
+import { unfinishedRollouts } from './rollouts.ts';
+import { retire } from './values.ts';
+
+/** Sets it while any lease is to be revoked, and removes it afterwards. */
+export async function updateFinalizer(keeper: Keeper): Promise<void> {
+  const isWanted =
+    keeper.snapshot.sync.spec.sources.some(({ lease }) => lease?.revoke) ||
+    [...keeper.values.issued.values()].some(({ revokeAfterMs }) => revokeAfterMs !== undefined) ||
+    revocable(keeper).length > 0;
+  await setFinalizer(keeper, isWanted).catch((error: unknown) => {
+    if (!(error instanceof KubeError) && !isTransient(error)) throw error;
+    const problem = isWanted
+      ? 'The last lease will not be revoked when this SecretSync is deleted, because the API server refused a finalizer'
+      : 'The API server refused to remove a finalizer';
+    throw new SyncFailure(
+      'Forbidden',
+      `${problem}; let the syncer patch secretsyncs`,
+      undefined,
+      hasCode(error, 403),
+    );
+  });
+}
+
+async function setFinalizer(keeper: Keeper, isWanted: boolean): Promise<void> {
+  if (keeper.hasFinalizer === isWanted) return;
+  const { kube } = keeper.tools;
+  const { sync } = keeper.snapshot;
+  const latest = (await kube.get(SECRET_SYNCS, sync.metadata))?.metadata;
+  if (latest?.uid !== sync.metadata.uid) return;
+  const others = (latest.finalizers ?? []).filter((name) => name !== REVOKE_FINALIZER);
+  const finalizers = isWanted ? [...others, REVOKE_FINALIZER] : others;
+  await kube.patch(SECRET_SYNCS, latest, {
+    metadata: { resourceVersion: latest.resourceVersion, finalizers },
+  });
+  keeper.hasFinalizer = isWanted;
+}
+
+/**
+ * Revokes what it can, and lets the SecretSync go. Resolves with why a lease is left to run out, if one is. It fails
+ * only while a backend is unavailable. A namespace's deletion takes the kept Secret along, which ends that too.
+ */
+export async function finalize(keeper: Keeper, issuers: Snapshot): Promise<string | undefined> {
+  const { values, tools } = keeper;
+  const { sync, target } = keeper.snapshot;
+  const isOrphaned =
+    sync.metadata.finalizers?.includes('orphan') || (sync.spec.target?.mode ?? 'Own') !== 'Own';
+  const isOwned = target?.metadata.ownerReferences?.some(({ uid }) => uid === sync.metadata.uid);
+  const targetStays = target !== undefined && (isOrphaned || !isOwned);
+
+  if (!targetStays) {
+    for (const id of values.issued.keys()) retire(values, id);
+    values.generated.clear();
+  }
+  forgetNeedless(keeper, Date.now());
+  const leases = revocable(keeper);
+  let warning: string | undefined;
+  if (leases.length > 0 && targetStays) {
+    const isSafe = keeper.isWritten && (await unfinishedRollouts(tools.kube, sync)).length === 0;
+    if (!isSafe) warning = 'A replaced lease was not revoked, because it may still be in use';
+  }
+  if (leases.length > 0 && !warning) {
+    // The target goes first, so that it never holds a lease that has been revoked.
+    if (target && !targetStays) await tools.kube.delete(SECRETS, target);
+    await revokeAll(keeper, issuers, leases).catch((error: unknown) => {
+      if (!(error instanceof SyncFailure) || !error.needsPerson) throw error;
+      warning = error.message;
+    });
+  }
+
+  values.replaced = [];
+  // A namespace that is being deleted takes no writes, and deletes the Secret itself.
+  await keeper.save().catch((error: unknown) => {
+    if (!(error instanceof SyncFailure) || !error.needsPerson) throw error;
+  });
+  await setFinalizer(keeper, false);
+  return warning && `${warning}. It is left to run out`;
+}

@@ -1,0 +1,66 @@
+import {
+  bookkeepingOf,
+  quote,
+  recipeOf,
+  type Secret,
+  type SecretSync,
+  type Source,
+  SyncFailure,
+} from '@freshet/api';
+import { wasWrittenBefore } from '../target/ownership.ts';
+import type { Keeper } from './keeper.ts';
+import { generatePassword } from './password.ts';
+import { idOf } from './values.ts';
+
+/** A template that is nothing but one value: {{ .name }} or {{ index . "name" }}. */
+const BARE_VALUE = /^\{\{-?\s*(?:\.(\w+)|index\s+\.\s+"([^"]+)")\s*-?\}\}$/;
+
+/** Where a generated source's value comes from. `isNew`: it has yet to be stored. */
+export function planGenerated(keeper: Keeper, source: Source): { isNew: boolean; get: () => Buffer } {
+  const { sync, target } = keeper.snapshot;
+  const { as = '', generate } = source;
+  const id = idOf(source);
+  const kept = keeper.values.generated.get(id);
+  if (kept && keeper.treatmentOf(source).use === 'keep') return { isNew: false, get: () => kept.value };
+
+  const shown = kept ? undefined : valueShownIn(target, sync, as);
+  const makesNew = kept !== undefined || keeper.demands.rotate !== undefined;
+  const { made, written } = keeper.before;
+  const isRestored = !bookkeepingOf(sync.status).written && target && wasWrittenBefore(sync, target);
+  if (!makesNew && !shown && (id in made || isRestored)) {
+    throw new SyncFailure(
+      'SourceNotFound',
+      `the generated value is lost, and the target does not show it; restore Secret ${quote(keeper.secretName)}, or ask for a new one with "freshet requeue ${sync.metadata.name} --rotate"`,
+    );
+  }
+
+  // A value that never reached the target does not push out the one that is in use.
+  const isUnused = kept && made[id] === kept.madeAt && written[id] !== kept.madeAt;
+  const previous = isUnused ? kept.previous : (kept?.value ?? shown);
+  const get = (): Buffer => {
+    const stamp = { ...keeper.stampFor(source), as };
+    if (shown && !makesNew) {
+      // It is not new, so it answers no request.
+      keeper.values.generated.set(id, { ...stamp, askedAt: 0, value: shown });
+      return shown;
+    }
+    const value = generatePassword(recipeOf(generate?.password ?? {}));
+    keeper.values.generated.set(id, { ...stamp, value, previous });
+    keeper.tools.metrics.issued.inc({ provider: 'generate' });
+    return value;
+  };
+  return { isNew: true, get };
+}
+
+function valueShownIn(target: Secret | undefined, { spec }: SecretSync, as: string): Buffer | undefined {
+  const template = spec.target?.template ?? {};
+  const bare = Object.keys(template).filter((key) =>
+    BARE_VALUE.exec(template[key] ?? '')
+      ?.slice(1)
+      .includes(as),
+  );
+  const keys = Object.hasOwn(template, as) ? bare : [as, ...bare];
+  const data = new Map(Object.entries(target?.data ?? {}));
+  const text = keys.map((key) => data.get(key)).find(Boolean);
+  return text ? Buffer.from(text, 'base64') : undefined;
+}
