@@ -50,7 +50,7 @@ describe('an object that gains an id', () => {
         [100, { id: 'a' }],
         [150, { id: 'b' }],
       ],
-      ['db@150'],
+      ['db@150', 'db@100'],
     ],
     ['a request and then a flood', [[100, { id: 'a' }], ...flood], ['db@100']],
     ['only a flood', flood, []],
