@@ -72,6 +72,8 @@ export interface Renewal {
 export interface Leases {
   /** Undefined if the backend no longer knows the lease. */
   renew(lease: Lease): Promise<Renewal | undefined>;
+  /** False if the backend does not say. The handle may be forged. */
+  hasEnded(handle: string): Promise<boolean>;
   /** Succeeds also for a lease that has ended already. */
   revoke(handle: string): Promise<void>;
 }

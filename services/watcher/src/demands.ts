@@ -13,7 +13,10 @@ import { dueTimeOf } from './request-timing.ts';
 
 /** For all other objects every request asks for the same, so the newest can simply replace the others. */
 export function tellsRequestsApart({ spec, status }: SecretSync): boolean {
-  return bookkeepingOf(status).kept !== undefined || spec.sources.some(({ generate }) => generate);
+  const { kept, written } = bookkeepingOf(status);
+  // Its first read may be under way, and about to show that one of several sources issues.
+  const mayBeMixed = !written && spec.sources.length > 1;
+  return kept !== undefined || mayBeMixed || spec.sources.some(({ generate }) => generate);
 }
 
 /** What a request that matches the object asks of its kept values. An id that belongs to some sources spares the others. */

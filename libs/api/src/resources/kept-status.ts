@@ -25,10 +25,12 @@ export const keptStatus = z.object({
   written: z.record(z.string(), epochMs),
   /** A digest of each lease. The tenant can edit the kept Secret, so no other lease is renewed or revoked. */
   leases: z.array(z.string()),
-  /** When to revoke each lease that has left the target. 0 while a rollout is unfinished. */
-  revokeAt: z.record(z.string(), epochMs).optional(),
+  /** When to revoke each lease that has left the target. Null until the rollouts have finished. */
+  revokeAt: z.record(z.string(), epochMs.nullable()).optional(),
   /** The earliest expiry among the values that are not kept. */
   otherExpiry: epochMs.optional(),
+  /** When each value was made whose lease is gone, or could not be renewed in time. */
+  unrenewable: z.record(z.string(), epochMs).optional(),
   replaceAt: epochMs.optional(),
   renewal: owed.optional(),
   /** For revocations, and for tidying the kept Secret. */

@@ -106,6 +106,8 @@ const bookkeeping = z.object({
   planned: epochMs.optional(),
   /** The same, leaving the interval and the kept values aside too. */
   deadline: epochMs.optional(),
+  /** The plan is the first release's, which did not record what it was made from. It stands until the next attempt. */
+  isPlanFixed: z.boolean().optional(),
   /** How many attempts in a row have had to back off. */
   backoffs: z.int().min(0).optional(),
   /** How many syncs in a row have repaired drift, each soon after the last. */

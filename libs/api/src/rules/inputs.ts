@@ -9,7 +9,7 @@ import {
   type SecretSync,
   targetOf,
 } from '../resources/secret-sync.ts';
-import { bookkeepingOf, type InputVersions } from '../resources/status.ts';
+import { bookkeepingOf, type InputVersions, isFailing } from '../resources/status.ts';
 import { abbreviate } from '../text/digest.ts';
 import type { Labels } from '../text/selector.ts';
 import { hasCrediblePlan } from './credibility.ts';
@@ -97,8 +97,11 @@ export function changesSinceStatus(sync: SecretSync, now: InputVersions, around:
   if (!seen) return ['spec'];
 
   const token = metadata.annotations?.[ANNOTATIONS.requeue];
-  const isPolicyNew =
-    seen.settings === now.settings && (seen.backends !== now.backends || seen.grants !== now.grants);
+  // The first release recorded no settings. A value that expires may be issued, so it gains them before an edit comes.
+  const lacksSettings = seen.settings === undefined && now.settings !== '' && status?.expiresAt !== undefined;
+  const isPolicyNew = lacksSettings
+    ? seen.backends === now.backends && !isFailing(status)
+    : seen.settings === now.settings && (seen.backends !== now.backends || seen.grants !== now.grants);
   const checks: [Change, boolean][] = [
     ['annotation', Boolean(token) && token !== status?.lastHandledRequeue],
     ['spec', seen.ring?.join() !== now.ring?.join()],

@@ -32,7 +32,7 @@ test('a lease is not issued again and again while its token runs out', () => {
   const lease = (loginEndsAt, memo?) =>
     engineReading(Json.parse('{}'), {
       lease: { endsAt: ROTATED + 24 * HOUR, loginEndsAt },
-      isHandedToken: true,
+      isStaticToken: true,
       memo,
     });
   const first = lease(ROTATED + HOUR);

@@ -10,7 +10,7 @@ export interface Circumstances {
   began: number;
   lease: Lease | undefined;
   /** Freshet was given the token, and cannot get another. */
-  isHandedToken: boolean;
+  isStaticToken: boolean;
   isWrite: boolean;
   memo: string | undefined;
 }
@@ -18,7 +18,7 @@ export interface Circumstances {
 /** What an engine other than KV gave: a leased credential, a static role's, or the answer to a write. */
 export function engineReading(data: Json, circumstances: Circumstances): Reading {
   if (data.get('last_vault_rotation')) return staticRoleReading(data, circumstances);
-  const { lease, isHandedToken, isWrite, memo } = circumstances;
+  const { lease, isStaticToken, isWrite, memo } = circumstances;
   const ownExpiry = expiryIn(data, circumstances);
   const tokenExpiry = lease?.loginEndsAt;
   const expiresAt = earliest([lease?.endsAt, tokenExpiry, ownExpiry]);
@@ -28,7 +28,7 @@ export function engineReading(data: Json, circumstances: Circumstances): Reading
     issued: lease !== undefined || isWrite || ownExpiry !== undefined,
     // No renewal moves the end that is written into a certificate or a token.
     lease: lease && { ...lease, isRenewable: lease.isRenewable && ownExpiry === undefined },
-    endsWithCredentials: lease !== undefined && isHandedToken,
+    endsWithCredentials: lease !== undefined && isStaticToken,
   };
   if (!reading.endsWithCredentials || expiresAt === undefined || expiresAt !== tokenExpiry) return reading;
 

@@ -1,4 +1,4 @@
-import { abbreviate, type Json, SECOND, SyncFailure } from '@freshet/api';
+import { abbreviate, Json, SECOND, SyncFailure } from '@freshet/api';
 import { objectIn } from '../endpoint.ts';
 import type { Lease, Leases, Renewal } from '../provider.ts';
 import { policyLine } from './errors.ts';
@@ -37,19 +37,19 @@ export class VaultLeases implements Leases {
     if (!id || endsAt === undefined) return {};
     const { expiresAt: loginEndsAt, accessor } = token;
     const login = { lifeMs: loginEndsAt && loginEndsAt - began, accessor };
-    const { isHandedToken } = this.session;
+    const { isStaticToken } = this.session;
     const handle: Handle = {
       issuer: this.#issuer,
       id,
       lifeMs: endsAt - began,
-      login: isHandedToken ? undefined : login,
+      login: isStaticToken ? undefined : login,
     };
     const isRenewable = reply.get('renewable')?.text === 'true';
     const lease = { handle: JSON.stringify(handle), isRenewable, endsAt, loginEndsAt };
 
     const isCutShort = endsAt - (loginEndsAt ?? Infinity) > Math.max(handle.lifeMs / 10, ROUNDING_MS);
     if (!isCutShort || (renews && isRenewable && accessor)) return { lease };
-    const remedy = isHandedToken
+    const remedy = isStaticToken
       ? 'renew the token'
       : `raise the role's token_ttl${renews ? '' : ', or set lease.renew'}`;
     return { lease, warning: `${CUT_SHORT}; ${remedy}` };
@@ -71,16 +71,24 @@ export class VaultLeases implements Leases {
     // Less time than it had at first means that a maximum is near. It is replaced with the usual third to spare.
     const usualMs = Math.min(lifeMs, login?.lifeMs ?? Infinity);
     const isLast = end - began < usualMs - Math.min(usualMs / 4, ROUNDING_MS);
-    const endsWithHandedToken = !login && end < endsAt;
-    const isRenewedByOthers = endsWithHandedToken && end > (before.loginEndsAt ?? Infinity) + ROUNDING_MS;
+    const endsWithStaticToken = !login && end < endsAt;
+    const isRenewedByOthers = endsWithStaticToken && end > (before.loginEndsAt ?? Infinity) + ROUNDING_MS;
     const isRenewable = !isLast || isRenewedByOthers;
     return {
       lease: { ...before, isRenewable, endsAt, loginEndsAt },
       replaceAt: isRenewable
         ? undefined
-        : Math.floor(end - (endsWithHandedToken ? end - began : usualMs) / 3),
+        : Math.floor(end - (endsWithStaticToken ? end - began : usualMs) / 3),
       warning: !isRenewable && end < endsAt ? `${CUT_SHORT}; ${remedy}` : undefined,
     };
+  }
+
+  async hasEnded(handle: string): Promise<boolean> {
+    const body = { lease_id: Json.parse(handle)?.get('id')?.text };
+    const reply = await this.session
+      .send({ path: 'sys/leases/lookup', body }, { isFinal: true })
+      .catch(() => undefined);
+    return reply?.status === 400;
   }
 
   async revoke(handle: string): Promise<void> {
@@ -93,7 +101,7 @@ export class VaultLeases implements Leases {
     loginEndsAt: number | undefined,
     leaseEndsAt: number,
   ): Promise<{ loginEndsAt: number | undefined; remedy?: string }> {
-    if (!login) return { loginEndsAt: await this.session.handedTokenExpiry(), remedy: 'renew the token' };
+    if (!login) return { loginEndsAt: await this.session.staticTokenExpiry(), remedy: 'renew the token' };
     if ((loginEndsAt ?? Infinity) >= leaseEndsAt) return { loginEndsAt };
     if (!login.accessor)
       return { loginEndsAt, remedy: 'a new lease gets a login of its own, which must be renewable' };

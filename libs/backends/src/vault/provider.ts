@@ -138,15 +138,15 @@ export class VaultProvider implements Provider {
     await this.#session.unlessDenied(reply, tidy(key), params ? 'update' : 'read');
     const json = present(reply.status === 204 ? undefined : objectIn(reply, REMEDIES));
     const { lease, warning } = this.leases.in(json, token, began, renews);
-    const { isHandedToken } = this.#session;
-    const circumstances = { began, lease, isHandedToken, isWrite: Boolean(params), memo };
+    const { isStaticToken } = this.#session;
+    const circumstances = { began, lease, isStaticToken, isWrite: Boolean(params), memo };
     return { ...engineReading(present(json.get('data')), circumstances), warning };
   }
 
   async #askAboutMount(key: string): Promise<Json> {
     const reply = await this.#session.send({ path: `sys/internal/ui/mounts/${tidy(key)}` });
     if (reply.status === 403) {
-      await this.#session.checkHandedToken();
+      await this.#session.checkStaticToken();
       // Vault denies this for a mount that does not exist too. If a policy covers the key, that is the cause.
       const paths = possibleSpellings(key);
       const rights = await this.#session.send(

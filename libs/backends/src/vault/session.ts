@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { Json } from '@freshet/api';
+import { Json, SECOND } from '@freshet/api';
 import type { HttpReply } from '@freshet/runtime';
 import { objectIn, tokenIn } from '../endpoint.ts';
 import type { ProviderContext } from '../provider.ts';
@@ -13,12 +13,17 @@ import { SharedLogin, type TokenCalls } from './shared-login.ts';
 /** Any valid token may read this, also one without the default policy, which lookup-self needs. */
 const OPEN_TO_ANY_TOKEN = 'sys/internal/ui/mounts';
 
-type Auth = { handed: Token } | { shared: SharedLogin; calls: TokenCalls };
+/** Short, because a token keeps the policies that its role had at the login. */
+const SPARE_MS = 15 * SECOND;
+
+type Auth = { static: Token } | { shared: SharedLogin; calls: TokenCalls };
 
 /** One backend's calls to Vault, each with the right token. */
 export class Session {
   readonly #api: VaultApi;
   readonly #auth: Auth;
+  /** A login that issued nothing, and may not revoke itself. The next attempt uses it, so that such logins do not pile up. */
+  #spare: { token: Token; until: number } | undefined;
 
   constructor(
     private readonly settings: VaultSettings,
@@ -27,7 +32,7 @@ export class Session {
     this.#api = connectToVault(settings, context);
     const { server, namespace, auth } = settings;
     if (auth.token) {
-      this.#auth = { handed: { text: tokenIn(context.credentials.get(auth.token.secretRef)) } };
+      this.#auth = { static: { text: tokenIn(context.credentials.get(auth.token.secretRef)) } };
       return;
     }
     const method = loginMethodOf(settings, context, this.#api);
@@ -54,8 +59,8 @@ export class Session {
   }
 
   /** Freshet was given the token, and cannot get another. */
-  get isHandedToken(): boolean {
-    return 'handed' in this.#auth;
+  get isStaticToken(): boolean {
+    return 'static' in this.#auth;
   }
 
   /** A call that is denied is made once more if a new login may help, unless it `isFinal`. */
@@ -69,23 +74,31 @@ export class Session {
    */
   async issue(call: VaultCall, renews: boolean): Promise<{ reply: HttpReply; token: Token }> {
     const auth = this.#auth;
-    if ('handed' in auth) {
+    if ('static' in auth) {
       // First, so that no credential is issued and then thrown away because this failed.
-      const token = { ...auth.handed, expiresAt: await this.handedTokenExpiry() };
+      const token = { ...auth.static, expiresAt: await this.staticTokenExpiry() };
       return { reply: await this.#call(token, call), token };
     }
     if (!renews && (await auth.shared.take(auth.calls)).uses === undefined) {
       const { reply, token } = await this.#send(call, false);
       return { reply, token: { ...token, accessor: undefined } };
     }
-    const token = await auth.calls.logIn();
+    const spare = this.#spare;
+    this.#spare = undefined;
+    const own =
+      spare && Date.now() < spare.until
+        ? spare
+        : { token: await auth.calls.logIn(), until: Date.now() + SPARE_MS };
+    const { token } = own;
     const reply = await this.#call(token, call);
-    if (!Json.parse(reply.body)?.get('lease_id')?.text) await auth.calls.discard(token);
+    const isUnused = !Json.parse(reply.body)?.get('lease_id')?.text && !(await auth.calls.discard(token));
+    if (isUnused && token.uses === undefined && (token.expiresAt ?? Infinity) > own.until + SPARE_MS)
+      this.#spare = own;
     return { reply, token };
   }
 
   /** Asked each time, because whoever handed us the token may be renewing it. */
-  async handedTokenExpiry(): Promise<number | undefined> {
+  async staticTokenExpiry(): Promise<number | undefined> {
     const began = Date.now();
     const reply = await this.send({ path: 'auth/token/lookup-self' });
     if (reply.status === 403 || reply.status === 404) return undefined;
@@ -97,18 +110,18 @@ export class Session {
   /** Fails for a denial, with its cause. */
   async unlessDenied(reply: HttpReply, path: string, capability: string): Promise<HttpReply> {
     if (reply.status !== 403) return reply;
-    await this.checkHandedToken();
+    await this.checkStaticToken();
     throw pathDenial(path, capability);
   }
 
-  async checkHandedToken(): Promise<void> {
-    if ('handed' in this.#auth && !(await this.#isValid(this.#auth.handed)))
+  async checkStaticToken(): Promise<void> {
+    if ('static' in this.#auth && !(await this.#isValid(this.#auth.static)))
       throw invalidToken(this.settings);
   }
 
   async #send(call: VaultCall, isFinal: boolean): Promise<{ reply: HttpReply; token: Token }> {
     const auth = this.#auth;
-    const token = 'handed' in auth ? auth.handed : await auth.shared.take(auth.calls);
+    const token = 'static' in auth ? auth.static : await auth.shared.take(auth.calls);
     const reply = await this.#call(token, call);
     const mayHelp = reply.status === 403 && !isFinal && 'shared' in auth;
     return mayHelp && (await auth.shared.hasBetterThan(token, auth.calls))

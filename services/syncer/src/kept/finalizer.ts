@@ -1,9 +1,10 @@
 /** The finalizer that lets Freshet revoke the last leases of a SecretSync that is deleted. */
-import { REVOKE_FINALIZER, SyncFailure } from '@freshet/api';
+import { bookkeepingOf, REVOKE_FINALIZER, targetOf, SyncFailure } from '@freshet/api';
 import { hasCode, isTransient, KubeError, SECRET_SYNCS, SECRETS } from '@freshet/kube';
 import type { Snapshot } from '../secret-sync/snapshot.ts';
+import { unreportedRevision } from '../target/plan.ts';
 import type { Keeper } from './keeper.ts';
-import { forgetNeedless, revocable, revokeAll } from './revoke.ts';
+import { pruneReplaced, revocable, revokeAll } from './revoke.ts';
 import { unfinishedRollouts } from './rollouts.ts';
 import { retire } from './values.ts';
 
@@ -46,33 +47,15 @@ async function setFinalizer(keeper: Keeper, isWanted: boolean): Promise<void> {
  * only while a backend is unavailable. A namespace's deletion takes the kept Secret along, which ends that too.
  */
 export async function finalize(keeper: Keeper, issuers: Snapshot): Promise<string | undefined> {
-  const { values, tools } = keeper;
-  const { sync, target } = keeper.snapshot;
-  const isOrphaned =
-    sync.metadata.finalizers?.includes('orphan') || (sync.spec.target?.mode ?? 'Own') !== 'Own';
-  const isOwned = target?.metadata.ownerReferences?.some(({ uid }) => uid === sync.metadata.uid);
-  const targetStays = target !== undefined && (isOrphaned || !isOwned);
+  const { values } = keeper;
+  const targetStays = valueStays(keeper.snapshot);
 
   if (!targetStays) {
     for (const id of values.issued.keys()) retire(values, id);
     values.generated.clear();
   }
-  forgetNeedless(keeper, Date.now());
-  const leases = revocable(keeper);
-  let warning: string | undefined;
-  if (leases.length > 0 && targetStays) {
-    const isSafe = keeper.isWritten && (await unfinishedRollouts(tools.kube, sync)).length === 0;
-    if (!isSafe) warning = 'A replaced lease was not revoked, because it may still be in use';
-  }
-  if (leases.length > 0 && !warning) {
-    // The target goes first, so that it never holds a lease that has been revoked.
-    if (target && !targetStays) await tools.kube.delete(SECRETS, target);
-    await revokeAll(keeper, issuers, leases).catch((error: unknown) => {
-      if (!(error instanceof SyncFailure) || !error.needsPerson) throw error;
-      warning = error.message;
-    });
-  }
-
+  pruneReplaced(keeper, Date.now());
+  const warning = revocable(keeper).length > 0 ? await revokeLast(keeper, issuers, targetStays) : undefined;
   values.replaced = [];
   // A namespace that is being deleted takes no writes, and deletes the Secret itself.
   await keeper.save().catch((error: unknown) => {
@@ -80,4 +63,41 @@ export async function finalize(keeper: Keeper, issuers: Snapshot): Promise<strin
   });
   await setFinalizer(keeper, false);
   return warning && `${warning}. It is left to run out`;
+}
+
+/** The Secret that was written last may have another name than the spec now gives. */
+function valueStays({ sync, target }: Snapshot): boolean {
+  const { written, owedClearing } = bookkeepingOf(sync.status);
+  const isOrphaned =
+    sync.metadata.finalizers?.includes('orphan') || (sync.spec.target?.mode ?? 'Own') !== 'Own';
+  const hasFormerTarget =
+    owedClearing !== undefined || (written !== undefined && written.name !== targetOf(sync).name);
+  if (isOrphaned) return target !== undefined || hasFormerTarget;
+  return (
+    target !== undefined && !target.metadata.ownerReferences?.some(({ uid }) => uid === sync.metadata.uid)
+  );
+}
+
+/** Resolves with why it could not, unless another try may help. */
+async function revokeLast(
+  keeper: Keeper,
+  issuers: Snapshot,
+  targetStays: boolean,
+): Promise<string | undefined> {
+  const { kube } = keeper.tools;
+  const { sync, target } = keeper.snapshot;
+  const { owedRestart, owedClearing } = bookkeepingOf(sync.status);
+  const isSettled = keeper.isWritten && !owedRestart && !owedClearing && !unreportedRevision(sync, target);
+  const inUse = 'A lease was not revoked, because it may still be in use';
+  try {
+    if (targetStays && !(isSettled && (await unfinishedRollouts(kube, sync)).length === 0)) return inUse;
+    // The target goes first, so that it never holds a lease that has been revoked.
+    if (!targetStays && target) await kube.delete(SECRETS, target);
+    await revokeAll(keeper, issuers, revocable(keeper));
+    return undefined;
+  } catch (error) {
+    if (error instanceof SyncFailure && error.needsPerson) return error.message;
+    if (hasCode(error, 400, 403, 422)) return inUse;
+    throw error;
+  }
 }

@@ -20,14 +20,18 @@ export function planGenerated(keeper: Keeper, source: Source): { isNew: boolean;
   const { sync, target } = keeper.snapshot;
   const { as = '', generate } = source;
   const id = idOf(source);
-  const kept = keeper.values.generated.get(id);
+  const { made, written } = keeper.before;
+  const found = keeper.values.generated.get(id);
+  // One from an older backup must not replace the newer one that is in use.
+  const kept = found && found.madeAt >= (made[id] ?? 0) ? found : undefined;
   if (kept && keeper.treatmentOf(source).use === 'keep') return { isNew: false, get: () => kept.value };
 
   const shown = kept ? undefined : valueShownIn(target, sync, as);
   const makesNew = kept !== undefined || keeper.demands.rotate !== undefined;
-  const { made, written } = keeper.before;
   const isRestored = !bookkeepingOf(sync.status).written && target && wasWrittenBefore(sync, target);
-  if (!makesNew && !shown && (id in made || isRestored)) {
+  const { template, keepSourceKeys } = sync.spec.target ?? {};
+  const mayBeHidden = template && (!keepSourceKeys || Object.hasOwn(template, as));
+  if (!makesNew && !shown && (id in made || (isRestored && mayBeHidden))) {
     throw new SyncFailure(
       'SourceNotFound',
       `the generated value is lost, and the target does not show it; restore Secret ${quote(keeper.secretName)}, or ask for a new one with "freshet requeue ${sync.metadata.name} --rotate"`,
@@ -35,7 +39,7 @@ export function planGenerated(keeper: Keeper, source: Source): { isNew: boolean;
   }
 
   // A value that never reached the target does not push out the one that is in use.
-  const isUnused = kept && made[id] === kept.madeAt && written[id] !== kept.madeAt;
+  const isUnused = kept && made[id] === kept.madeAt && (written[id] ?? Infinity) < kept.madeAt;
   const previous = isUnused ? kept.previous : (kept?.value ?? shown);
   const get = (): Buffer => {
     const stamp = { ...keeper.stampFor(source), as };

@@ -19,18 +19,17 @@ import type { KubeClient } from '@freshet/kube';
 import type { BackendMetrics } from '../backends/metrics.ts';
 import type { Providers } from '../backends/providers.ts';
 import type { Snapshot } from '../secret-sync/snapshot.ts';
+import { fitsInSecret } from './layout.ts';
 import { keptSecretOf, type KeptStore, ownerReferenceTo, RETRY_WRITE_MS, type Stored } from './store.ts';
 import { originOf, planOf, requeueTokenOf, type Treatment, treatmentOf } from './treatment.ts';
 import {
   digestOf,
-  fromStored,
   type Generated,
   idOf,
   type Issued,
   type KeptValues,
   type ReplacedLease,
   retire,
-  toStored,
 } from './values.ts';
 
 const DEFAULT_REVOKE_AFTER_MS = 10 * MINUTE;
@@ -44,7 +43,7 @@ export interface KeeperTools {
 }
 
 /** What a reconcile is about to answer. `workTime` is by the broker's clock. */
-export interface Occasion {
+export interface Cause {
   demands: Demands;
   workTime: number;
   began: number;
@@ -68,14 +67,14 @@ export class Keeper {
     readonly tools: KeeperTools,
     readonly snapshot: Snapshot,
     { secret, values }: Stored,
-    private readonly occasion: Occasion,
+    private readonly cause: Cause,
   ) {
     const { metadata, spec, status } = snapshot.sync;
     const { kept } = bookkeepingOf(status);
     this.values = values;
     this.before = kept ?? NOTHING_KEPT;
     this.book = structuredClone(this.before);
-    this.demands = occasion.demands;
+    this.demands = cause.demands;
     this.hasFinalizer = metadata.finalizers?.includes(REVOKE_FINALIZER) ?? false;
     this.target = snapshot.target?.metadata;
     this.#secret = secret;
@@ -108,15 +107,17 @@ export class Keeper {
     ]);
   }
 
-  treatmentOf(source: Source, now = this.occasion.began): Treatment {
+  treatmentOf(source: Source, now = this.cause.began): Treatment {
     const { sync } = this.snapshot;
     const id = idOf(source);
     const issued = this.values.issued.get(id);
     const isVouched = issued?.lease && this.isVouched({ issuer: issued.issuer, handle: issued.lease.handle });
+    const { made, written, unrenewable } = this.book;
     const facts = issued && {
       backend: this.#backendOf(source),
       credentials: this.#credentialsOf(source),
-      isVouched,
+      canRenew: isVouched && unrenewable?.[id] !== issued.madeAt,
+      isUnused: made[id] === issued.madeAt && written[id] !== issued.madeAt,
     };
     return treatmentOf({ sync, source, kept: this.#get(id), ...facts }, this.demands, now);
   }
@@ -128,16 +129,20 @@ export class Keeper {
 
   isVouched(lease: Pick<ReplacedLease, 'issuer' | 'handle'>): boolean {
     const digest = digestOf(lease);
-    return this.before.leases.includes(digest) || this.tools.store.remembers(this.snapshot.sync, digest);
+    return this.before.leases.includes(digest) || this.tools.store.isOwnLease(this.snapshot.sync, digest);
   }
 
   /** The kept value, as if it had just been read. */
   readingOf(source: Source): Reading | undefined {
     const issued = this.values.issued.get(idOf(source));
     if (!issued) return undefined;
-    const { value, expiresAt, ids, lease, warning, credentials } = issued;
+    const { value, issuer, expiresAt, ids, lease, credentials } = issued;
+    const isIgnored = source.lease && lease && !this.isVouched({ issuer, handle: lease.handle });
+    const warning = isIgnored
+      ? 'its lease is not known to the status, as after a restore, so it is neither renewed nor revoked; requeue it for a new one'
+      : issued.warning;
     return {
-      value: fromStored(value),
+      value,
       issued: true,
       expiresAt,
       ids,
@@ -148,27 +153,28 @@ export class Keeper {
   }
 
   stampFor(source: Source): Pick<Generated, 'madeAt' | 'askedAt' | 'origin'> {
-    const { demands, workTime, began } = this.occasion;
+    const { demands, workTime, began } = this.cause;
     const askedAt = Math.max(workTime, newestDemand(demands));
-    return { madeAt: began, askedAt, origin: originOf(source, this.#backendOf(source)) };
+    // A newer value must look newer, also to a syncer whose clock is behind.
+    const madeAt = Math.max(began, (this.before.made[idOf(source)] ?? 0) + 1);
+    return { madeAt, askedAt, origin: originOf(source, this.#backendOf(source)) };
   }
 
-  /** Takes what a read of the source gave, in place of what was kept for it. */
-  note(source: Source, reading: Reading): void {
+  /** Takes what a read of the source gave, in place of what was kept for it. Says whether it is kept now. */
+  note(source: Source, reading: Reading): boolean {
     const { sync } = this.snapshot;
     const id = idOf(source);
-    if (this.#unsaved.has(id)) return;
+    if (this.#unsaved.has(id)) return true;
     const earlier = this.values.issued.get(id);
     retire(this.values, id);
-    if (!reading.issued) return;
+    if (!reading.issued) return false;
 
-    const { value, issued: _issued, endsWithCredentials, ...facts } = reading;
+    const { issued: _issued, endsWithCredentials, ...facts } = reading;
     const issuer = { backend: source.backend, clusterBackend: source.clusterBackend };
     const issued = {
       ...facts,
       ...this.stampFor(source),
       issuer,
-      value: toStored(value),
       receivedAt: Date.now(),
       token: requeueTokenOf(sync),
       credentials: endsWithCredentials ? this.#credentialsOf(source) : undefined,
@@ -176,8 +182,14 @@ export class Keeper {
       revokeAfterMs: revokeAfterOf(sync.spec.sources.filter((other) => idOf(other) === id)),
     };
     this.values.issued.set(id, issued);
+    if (!fitsInSecret(this.values)) {
+      this.values.issued.delete(id);
+      return false;
+    }
     this.#unsaved.set(id, issued);
-    if (reading.lease) this.tools.store.remember(sync, digestOf({ issuer, handle: reading.lease.handle }));
+    if (reading.lease)
+      this.tools.store.noteOwnLease(sync, digestOf({ issuer, handle: reading.lease.handle }));
+    return true;
   }
 
   /** Takes each source's expiry, some of which only its selected values show. */
@@ -199,6 +211,7 @@ export class Keeper {
       made: {},
       otherExpiry,
       isHeld: undefined,
+      unrenewable: undefined,
     });
     this.target = target;
   }
@@ -206,8 +219,10 @@ export class Keeper {
   /** Nothing is issued or generated that could not be kept. */
   async checkStorable(): Promise<void> {
     const { store } = this.tools;
-    await store.checkWritable(this.snapshot.sync, this.#secret);
-    if (!this.book.isHeld || store.holdsFor(this.snapshot.sync)) return;
+    const { sync } = this.snapshot;
+    if (!this.book.isHeld) return store.checkWritable(sync, this.#secret);
+    this.#secret = await store.probe(sync, this.#secret, this.#owners());
+    if (store.holdsFor(sync)) return;
     this.book.isHeld = undefined;
     const message =
       'Another syncer holds an issued value that it could not store; Freshet waits a moment for that';

@@ -18,8 +18,10 @@ export async function renewLeases(keeper: Keeper): Promise<void> {
     if (!issued?.lease || renewAt > now || tried.has(issued)) continue;
     tried.add(issued);
     const { lease } = issued;
-    const giveUp = (): void =>
-      void Object.assign(issued, { lease: { ...lease, isRenewable: false }, replaceAt: now });
+    // This goes into the status, since the kept Secret may be what cannot be written.
+    const giveUp = (): void => {
+      book.unrenewable = { ...book.unrenewable, [idOf(source)]: issued.madeAt };
+    };
     let note: string | undefined;
     try {
       const renewal = await renew(keeper, source, lease);

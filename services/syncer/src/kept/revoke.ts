@@ -15,7 +15,7 @@ export function revocable(keeper: Keeper): ReplacedLease[] {
 }
 
 /** Drops the leases that have run out, and those whose source no longer asks for revocation. */
-export function forgetNeedless({ values, snapshot }: Keeper, now: number): void {
+export function pruneReplaced({ values, snapshot }: Keeper, now: number): void {
   const isWanted = ({ source: id }: ReplacedLease): boolean => {
     const sources = snapshot.sync.spec.sources.filter((source) => idOf(source) === id);
     return sources.length === 0 || sources.some(({ lease }) => lease?.revoke);
@@ -37,26 +37,20 @@ export async function revokeDue(
   const { book, tools, snapshot } = keeper;
   const known = book.revokeAt ?? {};
   const leases = revocable(keeper).filter((lease) => keeper.isWritten || digestOf(lease) in known);
-  const schedule = (timeOf: (lease: ReplacedLease) => number): void => {
-    book.revokeAt = Object.fromEntries(
-      leases.map((lease) => [digestOf(lease), known[digestOf(lease)] || timeOf(lease)]),
-    );
-  };
-  schedule(() => 0);
+  const revokeAt = Object.fromEntries(leases.map(digestOf).map((digest) => [digest, known[digest] ?? null]));
+  book.revokeAt = revokeAt;
   if (leases.length === 0) return {};
 
-  const unfinished = isRestartOwed
-    ? ['what is still owed']
-    : await unfinishedRollouts(tools.kube, snapshot.sync);
-  if (unfinished.length > 0) {
+  const unfinished = isRestartOwed ? [] : await unfinishedRollouts(tools.kube, snapshot.sync);
+  if (isRestartOwed || unfinished.length > 0) {
     // Nothing tells of a rollout's end. Each wait is a quarter of the time so far, so a blocked one costs little.
     const tries = (book.cleanup?.tries ?? 0) + 1;
     const at = Date.now() + Math.ceil(Math.min(SECOND * 1.25 ** tries, MINUTE));
-    return { next: { at, tries }, waitsFor: isRestartOwed ? undefined : unfinished.join(', ') };
+    return { next: { at, tries }, waitsFor: unfinished.join(', ') };
   }
 
-  schedule(({ revokeAfterMs }) => Math.ceil(Date.now() + revokeAfterMs));
-  const timeOf = (lease: ReplacedLease): number => book.revokeAt?.[digestOf(lease)] ?? Infinity;
+  for (const lease of leases) revokeAt[digestOf(lease)] ??= Math.ceil(Date.now() + lease.revokeAfterMs);
+  const timeOf = (lease: ReplacedLease): number => revokeAt[digestOf(lease)] ?? Infinity;
   const due = leases.filter((lease) => timeOf(lease) <= Date.now());
   await revokeAll(keeper, issuers, due);
   const at = earliest(leases.filter((lease) => !due.includes(lease)).map(timeOf));

@@ -15,7 +15,8 @@ import {
 import { type Get, hasCode, type KubeClient, pathOf, SECRET_SYNCS, SECRETS } from '@freshet/kube';
 import { type Logger, Recent, sleep } from '@freshet/runtime';
 import { explainRefusal, Overtaken } from '../target/refusal.ts';
-import { dataOf, type Issued, type KeptValues, retire, valuesIn } from './values.ts';
+import { dataOf, valuesIn } from './layout.ts';
+import { type Issued, type KeptValues, retire } from './values.ts';
 
 const TYPE = `${GROUP}/kept-values`;
 const SUFFIX = '.freshet-kept';
@@ -40,22 +41,28 @@ export function ownerReferenceTo({ metadata: { name, uid } }: SecretSync): Owner
 
 /** Reads and writes the Secrets with kept values. An issued value whose write fails is held in memory until it succeeds. */
 export class KeptStore {
-  /** By the SecretSync's UID, and then by source. */
-  readonly #held = new Map<string, Map<string, Issued>>();
-  /** The objects that have turned out to have such a Secret, and the leases that this process was given. */
-  readonly #known = new Recent<true>(DAY);
+  /** By the SecretSync's UID: the values that are not stored yet, each with its source. */
+  readonly #held = new Map<string, [string, Issued][]>();
+  /** The UIDs of objects that have turned out to have such a Secret. */
+  readonly #found = new Recent<true>(DAY);
+  readonly #ownLeases = new Recent<true>(DAY);
 
   constructor(
     private readonly kube: KubeClient,
     private readonly log: Pick<Logger, 'warn'>,
   ) {}
 
-  remember({ metadata }: SecretSync, leaseDigest = ''): void {
-    this.#known.set(metadata.uid + leaseDigest, true);
+  hasFound({ metadata }: SecretSync): boolean {
+    return this.#found.get(metadata.uid) ?? false;
   }
 
-  remembers({ metadata }: SecretSync, leaseDigest = ''): boolean {
-    return this.#known.get(metadata.uid + leaseDigest) ?? false;
+  /** This process was given the lease, so it needs no status to vouch for it. */
+  noteOwnLease({ metadata }: SecretSync, digest: string): void {
+    this.#ownLeases.set(`${metadata.uid} ${digest}`, true);
+  }
+
+  isOwnLease({ metadata }: SecretSync, digest: string): boolean {
+    return this.#ownLeases.get(`${metadata.uid} ${digest}`) ?? false;
   }
 
   holdsFor({ metadata }: SecretSync): boolean {
@@ -64,7 +71,7 @@ export class KeptStore {
 
   async load(sync: SecretSync, get: Get): Promise<Stored> {
     // First, because the write that is being retried may succeed while the Secret is read.
-    const held = [...(this.#held.get(sync.metadata.uid) ?? [])];
+    const held = this.#held.get(sync.metadata.uid) ?? [];
     const secret = await get(SECRETS, keptSecretOf(sync));
     const values = valuesIn(secret?.type === TYPE ? secret.data : {});
     for (const [source, value] of held) {
@@ -80,6 +87,16 @@ export class KeptStore {
   /** Fails as a write would, for want of a right, by a quota or at a webhook, and changes nothing. */
   async checkWritable(sync: SecretSync, secret: Secret | undefined): Promise<void> {
     await this.#write(sync, secret, { probe: 'AA==' }, [], 'All');
+  }
+
+  /** A real write of nothing that matters, for where dry runs have passed and writes have not. The next save removes it. */
+  probe(sync: SecretSync, secret: Secret | undefined, owners: OwnerReference[]): Promise<Secret> {
+    return this.#write(
+      sync,
+      secret,
+      { ...secret?.data, probe: Buffer.from(`${Date.now()}`).toString('base64') },
+      owners,
+    );
   }
 
   /** Resolves with the Secret as it is now. One that would be empty is deleted. */
@@ -104,8 +121,8 @@ export class KeptStore {
   async hold(sync: SecretSync, issued: Map<string, Issued>, owners: OwnerReference[]): Promise<void> {
     const { uid } = sync.metadata;
     const isRetrying = this.#held.has(uid);
-    this.#held.set(uid, new Map([...(this.#held.get(uid) ?? []), ...issued]));
-    this.remember(sync);
+    this.#held.set(uid, [...(this.#held.get(uid) ?? []), ...issued]);
+    this.#found.set(uid, true);
     if (isRetrying || (await this.#flush(sync, owners))) return;
     this.log.warn({ object: keyOf(sync.metadata) }, 'cannot store an issued value; holding it in memory');
     void (async (): Promise<void> => {
@@ -160,8 +177,9 @@ export class KeptStore {
       );
     } catch (error) {
       const latest = hasCode(error, 404, 409) ? await this.kube.get(SECRETS, { namespace, name }) : secret;
-      if (latest?.metadata.resourceVersion === resourceVersion) throw explainRefusal(name, error);
-      this.remember(sync);
+      if (latest?.metadata.resourceVersion === resourceVersion)
+        throw explainRefusal(name, error, `exempt Secrets of type ${TYPE}`);
+      this.#found.set(sync.metadata.uid, true);
       throw new Overtaken();
     }
   }

@@ -10,7 +10,8 @@ export function summaryOf(keeper: Keeper, now: number): KeptStatus | undefined {
   const { values, book, snapshot } = keeper;
   const { sources } = snapshot.sync.spec;
   const current = [...values.issued, ...values.generated].map(([id, { madeAt }]) => [id, madeAt] as const);
-  const made = { ...book.made, ...Object.fromEntries(current) };
+  const made = { ...book.made };
+  for (const [id, madeAt] of current) made[id] = Math.max(made[id] ?? 0, madeAt);
   if (Object.keys(made).length + values.replaced.length === 0 && !book.cleanup) return undefined;
 
   const treatments = sources.map((source) => keeper.treatmentOf(source, now));

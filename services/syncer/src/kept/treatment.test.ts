@@ -139,7 +139,7 @@ test.for([
   ['is renewed', {}, { use: 'keep', renewAt: MADE + 2 * DAY, replaceAt: MADE + 3 * DAY }],
   [
     'is not renewed unless the status vouches for it',
-    { isVouched: false },
+    { canRenew: false },
     { use: 'replace', replaceAt: MADE + 2 * DAY },
   ],
   ['ends with a token that has been replaced', { credentials: 'new' }, { use: 'replace' }],
@@ -153,6 +153,6 @@ test.for([
     lease: { isRenewable: true },
   };
   const sync = { metadata: { uid: 'u' }, spec: {} };
-  const state = { sync, source, kept, backend: BACKEND, credentials: 'old', isVouched: true, ...facts };
+  const state = { sync, source, kept, backend: BACKEND, credentials: 'old', canRenew: true, ...facts };
   expect(treatmentOf(state, {}, MADE + 2 * DAY)).toEqual(treatment);
 });

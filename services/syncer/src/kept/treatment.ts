@@ -27,8 +27,10 @@ export interface SourceState {
   backend?: Backend;
   /** A digest of the backend's credentials as they are now. */
   credentials?: string;
-  /** Whether the status vouches for the kept lease. */
-  isVouched?: boolean;
+  /** The status vouches for the kept lease, and its renewal has not been given up. */
+  canRenew?: boolean;
+  /** The sync that issued it failed, so it has yet to reach the target. */
+  isUnused?: boolean;
 }
 
 export interface Treatment {
@@ -44,14 +46,12 @@ export function treatmentOf(state: SourceState, demands: Demands, now: number): 
   if (kept.origin !== originOf(source, backend)) return { use: 'replace' };
   const askedAt = isFarAhead(kept.askedAt, now) ? 0 : kept.askedAt;
   const isAsked = (time = 0): boolean => time > askedAt;
-  const unless = (isDemanded: boolean, times: Omit<Treatment, 'use'>): Treatment => ({
-    use: isDemanded || (times.replaceAt ?? Infinity) <= now ? 'replace' : 'keep',
-    ...times,
-  });
 
   if ('as' in kept) {
     const every = millisecondsOf(source.generate?.rotateEvery ?? 'never');
-    return unless(isAsked(demands.rotate), { replaceAt: every && Math.ceil(kept.madeAt + every) });
+    return replaceOrKeep(now, isAsked(demands.rotate), {
+      replaceAt: every && Math.ceil(kept.madeAt + every),
+    });
   }
 
   if (kept.credentials !== undefined && kept.credentials !== credentials) return { use: 'replace' };
@@ -60,21 +60,24 @@ export function treatmentOf(state: SourceState, demands: Demands, now: number): 
     [demands.rotate, demands.all, ...ownIds].some((time) => isAsked(time)) ||
     (requeueTokenOf(sync) ?? kept.token) !== kept.token ||
     (requeueAtOf(sync.metadata.annotations, kept.madeAt) ?? Infinity) <= now;
-  return unless(isDemanded, timesOf(state, kept, now));
+  return replaceOrKeep(now, isDemanded, timesOf(state, kept, now));
+}
+
+function replaceOrKeep(now: number, isDemanded: boolean, times: Omit<Treatment, 'use'>): Treatment {
+  return { use: isDemanded || (times.replaceAt ?? Infinity) <= now ? 'replace' : 'keep', ...times };
 }
 
 function timesOf(
-  { sync, source, backend, isVouched }: SourceState,
+  { sync, source, backend, canRenew, isUnused }: SourceState,
   kept: Issued,
   now: number,
 ): Omit<Treatment, 'use'> {
   const { metadata, spec } = sync;
   // A value that expires has no default interval, which would only pile up credentials.
   const interval = intervalOf(spec, backend && kept.expiresAt === undefined ? [backend] : []);
-  const poll = pollAfter(metadata.uid, kept.madeAt, interval);
+  const poll = isUnused ? undefined : pollAfter(metadata.uid, kept.madeAt, interval);
   const ownTime = kept.replaceAt ?? planOf(metadata.uid, kept).planned;
-  const isRenewed =
-    source.lease?.renew && kept.lease?.isRenewable && isVouched && now < (kept.expiresAt ?? 0);
+  const isRenewed = source.lease?.renew && kept.lease?.isRenewable && canRenew && now < (kept.expiresAt ?? 0);
   return isRenewed
     ? { renewAt: ownTime, replaceAt: earliest([poll, kept.expiresAt]) }
     : { replaceAt: earliest([poll, ownTime]) };

@@ -1,18 +1,7 @@
-/** What is kept for one SecretSync, and how it is laid out in a Secret. */
-import { abbreviate, epochMs, Json, objectName, type Secret, type Source } from '@freshet/api';
+/** What is kept for one SecretSync. */
+import { abbreviate, epochMs, objectName, type Source } from '@freshet/api';
 import type { Value } from '@freshet/backends';
 import * as z from 'zod';
-
-const INDEX_KEY = 'index.json';
-const [CURRENT, PREVIOUS] = ['generated.', 'previous.'];
-
-type StoredValue = { json: string } | { base64: string } | { properties: [string, StoredValue][] };
-
-const storedValue: z.ZodType<StoredValue> = z.union([
-  z.object({ json: z.string() }),
-  z.object({ base64: z.string() }),
-  z.object({ properties: z.array(z.tuple([z.string(), z.lazy(() => storedValue)])) }),
-]);
 
 const made = z.object({
   /** When the sync that made it began. */
@@ -25,9 +14,8 @@ const made = z.object({
 
 const issuer = z.object({ backend: objectName.optional(), clusterBackend: objectName.optional() });
 
-const issued = made.extend({
+export const issuedFacts = made.extend({
   issuer,
-  value: storedValue,
   receivedAt: epochMs,
   /** The requeue annotation that it answers. */
   token: z.string().optional(),
@@ -58,7 +46,7 @@ const issued = made.extend({
   revokeAfterMs: z.number().min(0).optional(),
 });
 
-const replacedLease = z.object({
+export const replacedLease = z.object({
   source: z.string(),
   issuer,
   handle: z.string(),
@@ -66,16 +54,10 @@ const replacedLease = z.object({
   revokeAfterMs: z.number().min(0),
 });
 
-/** A part that cannot be read counts as empty, and does not take the others along. */
-const index = z.object({
-  issued: z.record(z.string(), issued).catch({}),
-  generated: z.array(made.extend({ as: z.string() })).catch([]),
-  replaced: z.array(replacedLease).catch([]),
-});
+export const generatedFacts = made.extend({ as: z.string() });
 
-export type Issuer = z.infer<typeof issuer>;
-export type Issued = z.infer<typeof issued>;
-export type Generated = z.infer<typeof made> & { as: string; value: Buffer; previous?: Buffer };
+export type Issued = z.infer<typeof issuedFacts> & { value: Value };
+export type Generated = z.infer<typeof generatedFacts> & { value: Buffer; previous?: Buffer };
 export type ReplacedLease = z.infer<typeof replacedLease>;
 
 /** The maps are by `idOf` the source. */
@@ -93,7 +75,7 @@ export function idOf({ generate, as, backend, clusterBackend, key, version, para
     : abbreviate([backend, clusterBackend, key, version?.toString() || undefined, params]);
 }
 
-function idOfGenerated(as: string | undefined): string {
+export function idOfGenerated(as: string | undefined): string {
   return abbreviate([as]);
 }
 
@@ -109,54 +91,4 @@ export function retire(values: KeptValues, source: string, value = values.issued
   const { issuer, lease, revokeAfterMs } = value;
   if (values.replaced.some(({ handle }) => handle === lease.handle)) return;
   values.replaced.push({ source, issuer, handle: lease.handle, endsAt: lease.endsAt, revokeAfterMs });
-}
-
-export function valuesIn(data: Secret['data'] = {}): KeptValues {
-  const bytesAt = (key: string): Buffer | undefined =>
-    data[key] ? Buffer.from(data[key], 'base64') : undefined;
-  const json = Json.parse(bytesAt(INDEX_KEY) ?? '');
-  const { issued, generated, replaced } = index.parse(
-    json?.type === 'object' ? JSON.parse(json.compact) : {},
-  );
-  return {
-    issued: new Map(Object.entries(issued)),
-    generated: new Map(
-      generated.flatMap((facts) => {
-        const [value, previous] = [bytesAt(CURRENT + facts.as), bytesAt(PREVIOUS + facts.as)];
-        return value ? [[idOfGenerated(facts.as), { ...facts, value, previous }] as const] : [];
-      }),
-    ),
-    replaced,
-  };
-}
-
-/** A generated value has a key of its own, so that a person can get at it, and at the one before it. */
-export function dataOf({ issued, generated, replaced }: KeptValues): Record<string, string> {
-  if (issued.size + generated.size + replaced.length === 0) return {};
-  const facts = index.parse({
-    issued: Object.fromEntries(issued),
-    generated: [...generated.values()],
-    replaced,
-  });
-  const data = { [INDEX_KEY]: Buffer.from(JSON.stringify(facts)).toString('base64') } as Record<
-    string,
-    string
-  >;
-  for (const { as, value, previous } of generated.values()) {
-    data[CURRENT + as] = value.toString('base64');
-    if (previous) data[PREVIOUS + as] = previous.toString('base64');
-  }
-  return data;
-}
-
-export function toStored(value: Value): StoredValue {
-  if (Buffer.isBuffer(value)) return { base64: value.toString('base64') };
-  if (value instanceof Json) return { json: value.compact };
-  return { properties: value.map(([name, member]) => [name, toStored(member)]) };
-}
-
-export function fromStored(stored: StoredValue): Value {
-  if ('base64' in stored) return Buffer.from(stored.base64, 'base64');
-  if ('json' in stored) return Json.parse(stored.json) ?? Buffer.from(stored.json);
-  return stored.properties.map(([name, member]) => [name, fromStored(member)] as const);
 }

@@ -1,7 +1,7 @@
 import { bookkeepingOf, type FormerTarget, type KeptStatus, targetOf } from '@freshet/api';
 import type { Keeper } from '../kept/keeper.ts';
 import { summaryOf } from '../kept/summary.ts';
-import { keepUp } from '../kept/upkeep.ts';
+import { maintain } from '../kept/maintain.ts';
 import { clearFormerTargets } from '../target/former.ts';
 import type { Outcome } from './outcome.ts';
 import { changedRevision, outstandingRevision, type RestartResult, restartWorkloads } from './restart.ts';
@@ -43,7 +43,7 @@ export async function followUp(
     revision && sync.spec.restart?.length ? await restartWorkloads(kube, sync, revision) : undefined;
 
   const isRestartOwed = uncleared.length > 0 || Boolean(restart?.failed.length);
-  if (isAfterWrite || !outcome) await keepUp(keeper, { issuers, isRestartOwed, isAfterWrite });
+  if (isAfterWrite || !outcome) await maintain(keeper, { issuers, isRestartOwed, isAfterWrite });
   const kept = summaryOf(keeper, Date.now());
   return { uncleared, restart, kept, expiresAt: kept && keeper.isWritten ? keeper.expiresAt : undefined };
 }

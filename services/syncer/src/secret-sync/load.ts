@@ -16,7 +16,7 @@ import type { Backpressure } from '@freshet/runtime';
 import type { Limiters } from '../backends/limiters.ts';
 import type { Providers } from '../backends/providers.ts';
 import { keptSecretOf, type KeptStore, type Stored } from '../kept/store.ts';
-import { valuesIn } from '../kept/values.ts';
+import { valuesIn } from '../kept/layout.ts';
 import { isGranted } from '../sources/prepare.ts';
 import { unreportedRevision } from '../target/plan.ts';
 import type { Situation } from './decide.ts';
@@ -100,8 +100,8 @@ export class Loader {
     for (const backend of snapshot.backends) limiters.of(backend, snapshot);
     const changes = changesSinceStatus(sync, inputs, snapshot);
     const isUnfinished = work.lane !== 'requested' && unreportedRevision(sync, snapshot.target) !== undefined;
-    const areGrantsNew =
-      changes.includes('policy') && bookkeepingOf(sync.status).seen?.grants !== inputs.grants;
+    const { grants = inputs.grants } = bookkeepingOf(sync.status).seen ?? {};
+    const areGrantsNew = changes.includes('policy') && grants !== inputs.grants;
     return {
       ...dependencies,
       ...(await this.#keptFor(snapshot, cluster, hasKept)),
@@ -144,7 +144,7 @@ export class Loader {
   async #mayHaveKept(sync: SecretSync): Promise<boolean> {
     const { metadata, status } = sync;
     const { kept, written } = bookkeepingOf(status);
-    if (kept || mayKeepValues(sync) || this.options.store.remembers(sync)) return true;
+    if (kept || mayKeepValues(sync) || this.options.store.hasFound(sync)) return true;
     const isSettled = written && status?.observedGeneration === metadata.generation && !status?.expiresAt;
     if (isSettled || backendsOf(sync).length === 0) return false;
     const about = { plural: SECRETS.plural, key: keyOf(keptSecretOf(sync)) };

@@ -12,6 +12,7 @@ import {
 import { hasCode, isTransient, type KubeClient, KubeError, type Resource } from '@freshet/kube';
 import type { Outcome } from './outcome.ts';
 import type { Snapshot } from './snapshot.ts';
+import { wasWrittenBefore } from '../target/ownership.ts';
 import { unreportedRevision } from '../target/plan.ts';
 
 export interface RestartResult {
@@ -22,9 +23,12 @@ export interface RestartResult {
   failed: string[];
 }
 
-/** The revision of a change that pods may have missed. No pod can have used a Secret before its first sync. */
+/** The revision of a change that pods may have missed. Before its first sync, only a restored Secret has been used. */
 export function changedRevision({ sync, target }: Snapshot, outcome: Outcome): string | undefined {
-  if (bookkeepingOf(sync.status).written?.name !== targetOf(sync).name) return undefined;
+  if (bookkeepingOf(sync.status).written?.name !== targetOf(sync).name) {
+    const isChanged = outcome.result === 'synced' && outcome.written.replacesData;
+    return isChanged && target && wasWrittenBefore(sync, target) ? outcome.written.revision : undefined;
+  }
   // A change whose sync crashed does not wait for the backend to be back.
   if (outcome.result === 'failed') return unreportedRevision(sync, target);
   return outcome.written.changedKeys && outcome.written.revision;

@@ -101,7 +101,7 @@ export function statusWithoutRead(
 /** The same after a follow-up, which also accounts for the backends' policies and for renewed leases. */
 export function statusAfterFollowUp(
   sync: SecretSync,
-  { secrets, backends, grants }: InputVersions,
+  { secrets, backends, settings, grants }: InputVersions,
   results: FollowUpResults,
   around: Surroundings,
 ): SecretSyncStatus {
@@ -109,11 +109,9 @@ export function statusAfterFollowUp(
   const before = bookkeepingOf(sync.status);
   if (sync.spec.suspend) return statusWithoutRead(sync, now, { secrets });
   const book = { ...before, kept: results.kept };
-  // A status of the first release has no settings, and does not say what its plan was made from.
-  if (book.seen?.settings !== undefined) {
-    book.seen = { ...book.seen, backends, grants };
-    if (!isFailing(sync.status)) book.planned = plannedRead(sync, book, around);
-  }
+  if (book.seen?.settings === undefined) book.isPlanFixed = true;
+  book.seen &&= { ...book.seen, backends, settings, grants };
+  if (!isFailing(sync.status) && !book.isPlanFixed) book.planned = plannedRead(sync, book, around);
   const expiresAt = optionalTime(results.expiresAt) ?? sync.status?.expiresAt;
   return statusWithoutRead({ ...sync, status: { ...sync.status, expiresAt, internal: book } }, now, {
     secrets,

@@ -52,7 +52,11 @@ async function prepareBackendRead(
   const kept = keeper.treatmentOf(source).use === 'keep' ? keeper.readingOf(source) : undefined;
   if (kept) {
     await checkGrant(snapshot, backend, provider, source);
-    return { ...own, extract, kind: 'keep', read: async () => kept };
+    // A backup may be older than the revocation of its lease. Asking about a lease cannot harm it, whoever's it is.
+    const mayBeRevoked =
+      source.lease?.revoke && !(idOf(source) in keeper.before.made) ? kept.lease : undefined;
+    if (!mayBeRevoked || !(await provider.leases?.hasEnded(mayBeRevoked.handle)))
+      return { ...own, extract, kind: 'keep', read: async () => kept };
   }
   const { identity, read } = await (keyPrefix === undefined
     ? planKeyRead(snapshot, backend, provider, source, keeper.values.issued.get(idOf(source))?.memo)

@@ -125,11 +125,13 @@ async function contributionOf(
   const { source, label, identity, kind } = prepared;
   try {
     const reading = await pending;
-    if (kind !== 'keep' && !source.generate) keeper.note(source, reading);
+    const isKept = kind === 'keep' || source.generate !== undefined || keeper.note(source, reading);
     const { value, lease, ...facts } = reading;
-    const warning = source.lease && !lease ? 'it has no lease; remove lease' : facts.warning;
+    let { warning } = facts;
+    if (source.lease && !lease) warning = 'it has no lease; remove lease';
+    if (facts.issued && !isKept) warning = 'it is too large to be kept, so each sync issues it anew';
     const data = prepared.extract(value, allowance);
-    return { ...facts, source, identity, data, warning: warning && `${label}: ${warning}` };
+    return { ...facts, issued: isKept, source, identity, data, warning: warning && `${label}: ${warning}` };
   } catch (error) {
     const isAbsent = error instanceof SyncFailure && error.reason === 'SourceNotFound';
     if (isAbsent && source.optional) return { source, data: new Map() };

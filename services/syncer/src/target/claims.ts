@@ -1,6 +1,6 @@
 import { bookkeepingOf, quoteAll, type Secret, type SecretSync, targetOf } from '@freshet/api';
 import { encodedData, valueAt } from './manifest.ts';
-import { conflict, fieldsOwnedBy, isRestored, rivalsIn } from './ownership.ts';
+import { conflict, fieldsOwnedBy, isRestored, rivalsIn, wasWrittenBefore } from './ownership.ts';
 import type { Content } from './render.ts';
 
 /**
@@ -12,6 +12,8 @@ export function claimsOfMerge(sync: SecretSync, secret: Secret, content: Content
   const earlier = new Set(written?.name === targetOf(sync).name ? written.mergedKeys : []);
   const owned = fieldsOwnedBy(sync, secret);
   const rivals = [...rivalsIn(sync, secret).values()];
+  const presentKeys = [...content.data.keys()].filter((key) => valueAt(secret.data, key) !== undefined);
+  const isAllOurs = isRestored(sync, secret) && wasWrittenBefore(sync, secret, presentKeys);
 
   const claims = (
     [
@@ -25,8 +27,7 @@ export function claimsOfMerge(sync: SecretSync, secret: Secret, content: Content
       const present = valueAt(actual, key);
       const differs = present !== undefined && present !== value;
       const isRivals = rivals.some((fields) => fields[part].includes(key));
-      const wasOurs =
-        earlier.has(name) || owned?.[part].includes(key) || (isRestored(sync, secret) && !isRivals);
+      const wasOurs = earlier.has(name) || owned?.[part].includes(key) || (isAllOurs && !isRivals);
       // Equal labels can be shared. Equal values cannot, since one of the two will change first.
       return { name, isTaken: isRivals ? differs || (part === 'data' && !wasOurs) : differs && !wasOurs };
     }),

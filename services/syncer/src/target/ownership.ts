@@ -20,8 +20,8 @@ import {
 import type { Data } from '../sources/extract.ts';
 import { checkWritable } from './secret-types.ts';
 
-/** Revisions of the first release are only this random part. */
-const RANDOM_LENGTH = 12;
+/** A revision's parts. Those of the first release have only the random one. */
+const [RANDOM_LENGTH, WRITER_LENGTH, KEYS_LENGTH] = [12, 8, 6];
 
 /** Without blockOwnerDeletion, so that it holds up no deletion. */
 export function ownerReferencesOf({ metadata: { name, uid }, spec }: SecretSync): OwnerReference[] {
@@ -56,19 +56,31 @@ export function rivalsIn(sync: SecretSync, { metadata }: Secret): Map<string, Ow
   );
 }
 
-/** A revision names its writer, since a restore may drop the owner references and the field managers. */
-export function newRevisionFor(sync: SecretSync): string {
-  return randomBytes(RANDOM_LENGTH).toString('base64url').slice(0, RANDOM_LENGTH) + writerOf(sync);
+/** A revision names its writer and its keys, since a restore may drop the owner references and the field managers. */
+export function newRevisionFor(sync: SecretSync, keys: Iterable<string>): string {
+  return (
+    randomBytes(RANDOM_LENGTH).toString('base64url').slice(0, RANDOM_LENGTH) +
+    writerOf(sync) +
+    digestOfKeys(keys)
+  );
 }
 
 function writerOf(sync: SecretSync): string {
-  return abbreviate([sync.metadata.name, targetOf(sync).name], 8);
+  return abbreviate([sync.metadata.name, targetOf(sync).name], WRITER_LENGTH);
 }
 
-/** Whether the Secret has a revision by a SecretSync of this name. A copy under another name has none. */
-export function wasWrittenBefore(sync: SecretSync, { metadata }: Secret): boolean {
+function digestOfKeys(keys: Iterable<string>): string {
+  return abbreviate([[...keys].toSorted()], KEYS_LENGTH);
+}
+
+/**
+ * Whether the Secret has a revision by a SecretSync of this name and target, and if `keys` are given, for exactly
+ * those. A revision of the first release does not say, and is believed.
+ */
+export function wasWrittenBefore(sync: SecretSync, { metadata }: Secret, keys?: string[]): boolean {
   const revision = metadata.annotations?.[stampName(sync, ANNOTATIONS.revision)] ?? '';
-  return revision.length === RANDOM_LENGTH || revision.slice(RANDOM_LENGTH) === writerOf(sync);
+  const expected = writerOf(sync) + (keys ? digestOfKeys(keys) : '');
+  return revision.length === RANDOM_LENGTH || revision.startsWith(expected, RANDOM_LENGTH);
 }
 
 /** Whether we wrote it, and a restore has lost which of its fields were ours. */

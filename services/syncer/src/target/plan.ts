@@ -19,6 +19,8 @@ export interface WritePlan {
   revision: string;
   /** Set if the data changes, or had changed in a sync that did not live to report it. */
   changedKeys: string[] | undefined;
+  /** The Secret exists, and holds other data. */
+  replacesData: boolean;
   /** Keys that were ours and are to go. */
   droppedKeys: string[];
   mergedKeys: string[] | undefined;
@@ -49,6 +51,7 @@ export function planWrite(
     revision,
     // Which keys an unreported write changed is no longer known.
     changedKeys: unreported ? keys : changes ? differing : undefined,
+    replacesData: existing !== undefined && changes,
     droppedKeys: ownedKeys.filter((key) => !content.data.has(key)),
     mergedKeys: existing && isMerging(sync) ? claimsOfMerge(sync, existing, content) : undefined,
   };

@@ -5,7 +5,11 @@ import { isTooLarge, isTransient, KubeError } from '@freshet/kube';
 export class Overtaken extends Error {}
 
 /** Puts the API server's refusal of a Secret into Freshet's words. Its own may quote the values. */
-export function explainRefusal(name: string, error: unknown): unknown {
+export function explainRefusal(
+  name: string,
+  error: unknown,
+  toMeetPolicy = 'change spec.target to meet it',
+): unknown {
   if (isTransient(error)) {
     return new SyncFailure(
       'BackendUnavailable',
@@ -16,7 +20,7 @@ export function explainRefusal(name: string, error: unknown): unknown {
   const refused = `The API server refused Secret ${name}`;
   if (isTooLarge(error)) return new SyncFailure('TooLarge', `${refused} as too large; select fewer values`);
   if (error.mentions(/admission webhook|AdmissionPolicy/)) {
-    return new SyncFailure('Forbidden', `${refused} by an admission policy; change spec.target to meet it`);
+    return new SyncFailure('Forbidden', `${refused} by an admission policy; ${toMeetPolicy}`);
   }
   if (error.code === 409) {
     return new SyncFailure(

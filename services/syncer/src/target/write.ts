@@ -10,7 +10,7 @@ import type { Content } from './render.ts';
 
 const MAX_TRIES = 20;
 
-export interface Written extends Pick<WritePlan, 'revision' | 'changedKeys' | 'mergedKeys'> {
+export interface Written extends Pick<WritePlan, 'revision' | 'changedKeys' | 'mergedKeys' | 'replacesData'> {
   name: string;
   uid: string;
   /** The target's version as an input, so that our own write is not taken for drift. */
@@ -28,18 +28,19 @@ export async function writeTarget(
   content: Content,
 ): Promise<Written> {
   const { name } = targetOf(sync);
-  const newRevision = newRevisionFor(sync);
+  const newRevision = newRevisionFor(sync, content.data.keys());
 
   let current = before;
   for (let tries = 1; tries <= MAX_TRIES; tries++) {
     const plan = planWrite(sync, current, content, newRevision);
-    const { revision, changedKeys, mergedKeys } = plan;
+    const { revision, changedKeys, mergedKeys, replacesData } = plan;
     const written = ({ metadata }: Secret): Written => ({
       name,
       uid: metadata.uid,
       revision,
       changedKeys,
       mergedKeys,
+      replacesData,
       version: targetVersion(sync, secretFacts(metadata)),
     });
     try {

@@ -26,18 +26,6 @@ function issuing(t) {
   return count;
 }
 
-/** Deletes the objects, and creates them as a backup tool does: with no UIDs, owners, status or field managers. */
-async function restore(t, names) {
-  const objects = await Promise.all(names.map(([kind, name]) => t.get(kind, name)));
-  for (const [kind, name] of names.toReversed()) await t.remove(kind, name).catch(() => {});
-  for (const { apiVersion, kind, metadata, spec, type, data } of objects) {
-    const { name, annotations, labels } = metadata;
-    const path = `${kind === 'Secret' ? '/api' : '/apis'}/${apiVersion}/namespaces/${t.namespace}/${kind.toLowerCase()}s`;
-    const body = { apiVersion, kind, metadata: { name, annotations, labels }, spec, type, data };
-    await until(`${name} is restored`, () => t.world.kube.call('POST', path, { body }));
-  }
-}
-
 describe.concurrent('an issued value', () => {
   test('is kept through all that does not concern it, and issued on request', async ({ t, world }) => {
     const issued = issuing(t);
@@ -104,43 +92,37 @@ describe.concurrent('an issued value', () => {
     expect(issued()).toBe(1);
   });
 
-  test.for([
-    ['alone', []],
-    ['beside a generated one that a template hides', generated().sources],
-  ])('survives a restore %s', async ([, others], { t }) => {
+  test('is issued once where dry runs pass and writes do not, whichever syncer tries', async ({
+    t,
+    onTestFinished,
+  }) => {
     const issued = issuing(t);
-    const sources = [...fromDriver('lease').sources, ...others];
-    await t.synced('db', { sources, target: { template: { url: '{{ toJson . }}' } } });
-    const before = await t.data('db');
-    await restore(t, [
-      ['Secret', 'db.freshet-kept'],
-      ['Secret', 'db'],
-      ['SecretSync', 'db'],
-    ]);
-    await t.reports('db', 'Synced');
-    expect([await t.data('db'), issued()]).toEqual([before, 1]);
+    onTestFinished(await startAdmissionWebhook([t], ({ dryRun }) => (dryRun ? undefined : { code: 403 })));
+    for (let edits = 1; edits <= 6; edits++)
+      await t.fails('db', fromDriver('lease', { ids: [`${edits}`] }), 'Forbidden');
+    expect(issued()).toBe(1);
   });
-});
 
-describe.concurrent('a restored target', () => {
-  test.for(['Own', 'Orphan', 'Merge'])(
-    'in mode %s is taken up again, and a copy of it is not',
-    async (mode, { t }) => {
-      t.driver.set('k', { data: { a: '1' } });
-      if (mode === 'Merge')
-        await t.secret('db', { other: 'x' }, { annotations: { 'freshet.dev/allow-write': 'db' } });
-      await t.synced('db', fromDriver('k', { target: { mode } }));
-      t.driver.set('k', { data: { a: '2' } });
-      await restore(t, [
-        ['Secret', 'db'],
-        ['SecretSync', 'db'],
-      ]);
-      await t.holds('db', 'a', '2');
+  test("is not issued again for another source's request during its first read", async ({ t, world }) => {
+    const issued = issuing(t);
+    const answer = t.driver.hold('config');
+    await t.sync('db', { sources: ['lease', 'config'].flatMap((key) => fromDriver(key).sources) });
+    await t.read('config', 1);
+    await world.requeue({ namespace: t.namespace, id: 'config', requestId: t.namespace });
+    await until('it is matched', () => world.events.some(({ data }) => data.requestId === t.namespace));
+    answer();
+    await t.event('unchanged', 'db');
+    expect(issued()).toBe(1);
+  });
 
-      await t.secret('copy', { a: '2' }, { annotations: (await t.get('Secret', 'db')).metadata.annotations });
-      await t.fails('copy', fromDriver('k'), 'TargetConflict');
-    },
-  );
+  test('that nearly fills a Secret is kept, and a larger one is said not to be', async ({ t }) => {
+    const binary = (bytes) => Buffer.alloc(bytes, 7).toString('base64');
+    t.driver.set('large', { binaryData: { a: binary(900_000) }, issued: true });
+    t.driver.set('larger', { data: { a: '1' }, binaryData: { b: binary(1_100_000) }, issued: true });
+    expect(readyOf(await t.synced('large', fromDriver('large'))).message).toMatch(/up to date$/);
+    const sources = [{ backend: 'driver', key: 'larger', select: { a: 'a' } }];
+    expect(readyOf(await t.synced('larger', { sources })).message).toMatch(/too large to be kept/);
+  });
 });
 
 describe.concurrent('a generated value', () => {

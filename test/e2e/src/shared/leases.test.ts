@@ -1,4 +1,5 @@
 import { bookkeepingOf, readyOf } from '@freshet/api';
+import { startAdmissionWebhook } from '@freshet/harness/admission';
 import { sharedTest as test } from '@freshet/harness/fixtures';
 import { leasedUsers, RENEW, RENEW_TOKEN, REVOKE } from '@freshet/harness/leased-users';
 import { fromDriver, fromSecret, fromVault, Tenant } from '@freshet/harness/tenant';
@@ -95,6 +96,21 @@ describe.concurrent('lease.renew', () => {
     await t.event('changed', 'db', 2);
     expect([await users.logsIn(await t.data('db')), t.events('expired', 'db')]).toEqual([true, []]);
   });
+
+  test('one that is gone and cannot be replaced is not called Synced', async ({
+    t,
+    world,
+    onTestFinished,
+  }) => {
+    const users = await leasedUsers(t, { default_ttl: 18 });
+    await users.useAppRole();
+    await t.synced('db', fromVault(users.key, RENEWED));
+    onTestFinished(await startAdmissionWebhook([t], () => ({ code: 403 })));
+    await world.vault.call('PUT', `sys/leases/revoke-prefix/${users.key}`, { sync: true });
+    await until('a sync fails', () => t.events('failed', 'db')[0], 30_000);
+    const [{ data, time }] = t.events('failed', 'db');
+    expect(Date.parse(time)).toBeLessThan(Date.parse(data.expiresAt));
+  });
 });
 
 describe.concurrent('lease.revoke', () => {
@@ -181,6 +197,22 @@ describe.concurrent('lease.revoke', () => {
       );
     },
   );
+
+  test('the deletion of an Orphan leaves a replaced lease whose rollout is unfinished', async ({
+    t,
+    world,
+  }) => {
+    const users = await leasedUsers(t);
+    await users.useAppRole({}, [REVOKE]);
+    await world.apply(workload(t, 'Deployment', 'app'));
+    const restart = [{ kind: 'Deployment', name: 'app' }];
+    await t.synced('db', { ...fromVault(users.key, REVOKED), target: { mode: 'Orphan' }, restart });
+    await replace(t);
+    await says(t, 'db', /waits for the rollout/);
+    await t.remove('SecretSync', 'db');
+    await until('it says so', async () => (await t.kubernetesEvents()).includes('Warning LeaseNotRevoked'));
+    expect([await t.get('SecretSync', 'db'), (await users.leases()).length]).toEqual([undefined, 2]);
+  });
 
   test('a backend that is away holds up the deletion of a SecretSync, and not that of its namespace', async ({
     world,

@@ -6,10 +6,10 @@ import { Overtaken } from '../target/refusal.ts';
 import { updateFinalizer } from './finalizer.ts';
 import type { Keeper } from './keeper.ts';
 import { renewLeases } from './renew.ts';
-import { forgetNeedless, revokeDue } from './revoke.ts';
+import { pruneReplaced, revokeDue } from './revoke.ts';
 import { idOf, retire } from './values.ts';
 
-export interface Upkeep {
+export interface Maintenance {
   /** Has the backends of all leases, also of those whose source has gone. */
   issuers: Snapshot;
   /** A restart, or the clearing of a former target. Until it is done, a replaced lease may be in use. */
@@ -19,9 +19,9 @@ export interface Upkeep {
 }
 
 /** Does what kept values need apart from a sync. It reads no value, and whatever fails stays owed in the status. */
-export async function keepUp(
+export async function maintain(
   keeper: Keeper,
-  { issuers, isRestartOwed, isAfterWrite }: Upkeep,
+  { issuers, isRestartOwed, isAfterWrite }: Maintenance,
 ): Promise<void> {
   const { book, snapshot, tools } = keeper;
   const failures: SyncFailure[] = [];
@@ -33,7 +33,7 @@ export async function keepUp(
     await attempt(extendExpiry(tools.kube, snapshot, keeper.expiresAt));
 
   if (keeper.isWritten) dropUnused(keeper, isAfterWrite);
-  forgetNeedless(keeper, Date.now());
+  pruneReplaced(keeper, Date.now());
   const { next, waitsFor } = (await attempt(revokeDue(keeper, issuers, isRestartOwed))) ?? {};
   await attempt(updateFinalizer(keeper));
   await attempt(keeper.save());
