@@ -35,6 +35,13 @@ const fault =
 const emptied = (at, heldInRedis = []) =>
   fault('nats-emptied', at, at + 2, { emptied: { at: (at + 1) * S, heldInRedis } });
 const killed = (at, victim = 'syncer-1') => fault('syncer-killed', at, at, { victim });
+const pausedUntil = (end) => [
+  request(10),
+  read(11),
+  write(11.1, 2),
+  fault('syncer-paused-writing', 11.1, end, { victim: 'syncer-1' }),
+  report(end, 2, 11),
+];
 const polled =
   (seconds) =>
   ({ objects }) =>
@@ -92,6 +99,16 @@ test.for([
     ['no reason'],
   ],
   ['a repeat of a sync that had finished', [request(10), sync(11), killed(11.5), sync(21)], ['no reason']],
+  [
+    'a paused sync that reports as its repeat begins',
+    [...pausedUntil(21), read(21.02, 'syncer-2'), sync(22)],
+    [],
+  ],
+  [
+    'a paused sync that reported well before its repeat',
+    [...pausedUntil(21), read(22, 'syncer-2'), sync(23)],
+    ['no reason', 'no reason'],
+  ],
   ['two repeats for one kill', [request(10), read(11), killed(11.1), read(12), sync(21)], ['no reason']],
   ['a repeat with no fault', [request(10), read(11), sync(21)], ['no reason']],
   ['a repeat after the lock ran out', [request(10), read(11), fault('nats-frozen', 11, 25), sync(26)], []],

@@ -4,6 +4,8 @@ import { deadlineOf } from './deadline.ts';
 
 const LOCK_MS = 10_000;
 const RENEW_EVERY_MS = 2500;
+/** The longest from the start of a sync to its read. */
+const LOAD_MS = 250;
 /** The jitter takes up to a tenth off an interval. */
 const SHORTEST_SHARE = 0.9;
 
@@ -67,7 +69,9 @@ function readsCutShort(own: History): Set<Read> {
   for (const [index, read] of own.reads.entries()) {
     const next = own.reads[index + 1];
     const finished = finishedAt(own, read);
-    if (finished < (next?.at ?? Infinity)) continue;
+    // A status can land between the next sync's load and its read. That sync's own status is then refused.
+    const loadMs = next && finishedAt(own, next) === Infinity ? LOAD_MS : 0;
+    if (finished < (next?.at ?? Infinity) - loadMs) continue;
     const fault = [...unspent].find((candidate) => strikes(candidate, read, next?.at ?? Infinity));
     if (!fault) continue;
     unspent.delete(fault);
