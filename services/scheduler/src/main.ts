@@ -24,7 +24,7 @@ export async function start(service: Service, values: SettingValues<typeof setti
   observeTimers(service.metrics, () => timers.count());
 
   timers.start((timer) => (timer.kind === 'request' ? requests.onTimer(timer) : nextSyncs.onTimer(timer)));
-  service.readyWhen('redis', () => timers.available);
+  service.readyWhen('redis', () => timers.available && !timers.isRefused);
   service.onStop(() => timers.stop());
   void cleanUpTimers(service, nextSyncs, () => timers.available && bus.connected);
 

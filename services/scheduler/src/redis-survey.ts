@@ -3,12 +3,10 @@ import { SECOND } from '@freshet/api';
 import { within } from '@freshet/runtime';
 import { Redis, type RedisOptions } from 'ioredis';
 import { checkFiles, mistakeBehind, mistakeInHandshake } from './redis.ts';
+import { parseInfo, type RedisInfo } from './redis-info.ts';
 import { redisOptions, type RedisValues } from './redis-options.ts';
 
 const TIMEOUT_MS = 4 * SECOND;
-
-/** What INFO says, by field. Hosted services disable CONFIG, and INFO has all that matters. */
-export type RedisInfo = Partial<Record<string, string>>;
 
 /** A `failure` is only a code, such as NOPERM: the text of a refusal may quote the command, password and all. */
 export type RedisReport = { address: string } & (
@@ -55,8 +53,7 @@ async function ask(
     return redis.info();
   };
   try {
-    const lines = (await within(TIMEOUT_MS, 'Redis', read())).matchAll(/^(\w+):(.*)$/gm);
-    return { address, info: Object.fromEntries([...lines].map(([, field = '', text]) => [field, text])) };
+    return { address, info: parseInfo(await within(TIMEOUT_MS, 'Redis', read())) };
   } catch (error) {
     await explain?.(error as Error);
     const { code, message } = error as NodeJS.ErrnoException;

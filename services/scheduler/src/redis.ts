@@ -8,8 +8,9 @@ import {
   type TlsFiles,
   tryHandshake,
 } from '@freshet/client/access';
-import { type Service, type Setting, SettingError } from '@freshet/runtime';
+import { type Service, type Setting, SettingError, within } from '@freshet/runtime';
 import { Redis } from 'ioredis';
+import { modeOf, parseInfo } from './redis-info.ts';
 import { addressOf, redisOptions, type RedisValues, usesTls } from './redis-options.ts';
 import { redisSettings } from './settings.ts';
 
@@ -42,6 +43,12 @@ export async function connectRedis(service: Service, values: RedisValues): Promi
     const mistake = mistakeBehind(error, values) ?? (await mistakeInHandshake(values));
     if (mistake) throw mistake;
   });
+  const info =
+    redis.status === 'ready' ? await within(5 * SECOND, 'Redis', redis.info()).catch(() => '') : '';
+  if (modeOf(parseInfo(info)) === 'cluster') {
+    const problem = 'names a server in cluster mode, which is not supported: use one Redis, or Sentinel';
+    throw new SettingError(redisSettings.redisUrl, problem);
+  }
   return redis;
 }
 

@@ -1,8 +1,9 @@
 import { setImmediate } from 'node:timers/promises';
 import { SECOND } from '@freshet/api';
 import { type Logger, sleep, within } from '@freshet/runtime';
-import { Queue, Worker } from 'bullmq';
+import { Queue } from 'bullmq';
 import type { Redis } from 'ioredis';
+import { BackoffWorker } from './backoff-worker.ts';
 import type { Metrics } from './metrics.ts';
 import { dueTimerIn, jobIdOf, type SyncTimer, syncTimer, type Timer, type TimerStore } from './timer.ts';
 
@@ -12,6 +13,7 @@ const PREFIX = 'freshet';
 const COMMAND_DEADLINE_MS = 3 * SECOND;
 const PAGE_SIZE = 32;
 const PING_EVERY_MS = 2 * SECOND;
+const LASTING_FAILURES = 3;
 
 /**
  * Timers as BullMQ delayed jobs. A job is never changed: its id holds its time, so adding it twice is adding
@@ -21,7 +23,7 @@ export class Timers implements TimerStore {
   readonly #queue: Queue<Timer>;
   readonly #stopping = new AbortController();
   #batch: { timers: Timer[]; added: Promise<void> } | undefined;
-  #worker: Worker<Timer> | undefined;
+  #worker: BackoffWorker<Timer> | undefined;
 
   constructor(
     private readonly redis: Redis,
@@ -46,6 +48,11 @@ export class Timers implements TimerStore {
 
   get available(): boolean {
     return this.redis.status === 'ready';
+  }
+
+  /** Whether Redis answers, and keeps refusing the queue's commands. */
+  get isRefused(): boolean {
+    return (this.#worker?.failures ?? 0) >= LASTING_FAILURES;
   }
 
   /** Timers that are added at the same moment go to Redis together. */
@@ -108,7 +115,7 @@ export class Timers implements TimerStore {
       this.metrics.timerLateness.observe({ kind: timer.kind }, (Date.now() - timer.at) / SECOND);
       await fire(timer);
     };
-    this.#worker = new Worker<Timer>(QUEUE, process, {
+    this.#worker = new BackoffWorker<Timer>(QUEUE, process, {
       connection: this.redis,
       prefix: PREFIX,
       concurrency: 32,

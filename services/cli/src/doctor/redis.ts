@@ -1,5 +1,6 @@
 import { SettingError } from '@freshet/runtime';
-import { type RedisInfo, type RedisReport, surveyRedis } from '@freshet/scheduler/redis-survey';
+import { modeOf, type RedisInfo } from '@freshet/scheduler/redis-info';
+import { type RedisReport, surveyRedis } from '@freshet/scheduler/redis-survey';
 import { type Finding, problem, unknown, unlessAny, warning } from './finding.ts';
 
 type RedisValues = Parameters<typeof surveyRedis>[0];
@@ -34,11 +35,11 @@ function judgePrimary(report: RedisReport, hasSentinel: boolean): Finding[] {
       : 'FRESHET_REDIS_URL';
     return [problem(`cannot reach ${name}: ${report.failure}`, `check ${settings}, and that Redis is up`)];
   }
-  const { redis_mode: mode, role } = report.info;
+  const mode = modeOf(report.info);
   if (mode === 'sentinel') return [problem(`${name} is a Sentinel`, 'set FRESHET_REDIS_SENTINEL_MASTER')];
   if (mode === 'cluster')
     return [problem(`${name} is part of a Redis Cluster`, 'use one Redis, or Sentinel')];
-  if (role === 'slave')
+  if (report.info['role'] === 'slave')
     return [problem(`${name} is a replica`, 'name the primary in FRESHET_REDIS_URL, or use Sentinel')];
   return judgeStorage(name, report.info);
 }
