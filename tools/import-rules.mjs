@@ -29,6 +29,7 @@ const MAY_IMPORT = {
   'services/cosi': ['api', 'bus', 'client', 'engine', 'kube', 'queue', 'runtime'],
   'services/cli': [
     'api',
+    'backends/specs',
     'bus',
     'client',
     'cosi',

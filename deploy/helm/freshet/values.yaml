@@ -24,6 +24,10 @@ rbac:
   userRoles: true
   # Lets the syncer patch workloads, for spec.restart.
   restartWorkloads: true
+  # Lets the syncer list them too, for delivery.restartConsumers. Ignored without restartWorkloads.
+  restartConsumers: true
+  # Lets the syncer list and patch Pods, for delivery.refreshMounts.
+  refreshMounts: true
   # Lets the syncer get tokens of service accounts, to log in to Vault or AWS as one.
   serviceAccountTokens: true
   # Lets the syncer set a finalizer, to revoke the last lease of a deleted SecretSync. Ignored if namespaces is set.
@@ -99,6 +103,7 @@ nats:
   image: docker.io/library/nats:2.15.1-alpine
   # 1, 3 or 5.
   replicas: 1
+  # Without a className, the cluster needs a default StorageClass.
   storage: { size: 2Gi, className: '' }
   # More lines for nats.conf.
   extraConfig: ''

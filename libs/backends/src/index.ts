@@ -5,4 +5,5 @@ export * from './prefix.ts';
 export type * from './provider.ts';
 export * from './references.ts';
 export * from './limiter.ts';
+export * from './suspension.ts';
 export * from './value.ts';

@@ -37,6 +37,8 @@ export interface ReadRequest {
 
 export interface Reading {
   value: Value;
+  /** The backend's own name for this version of the value. */
+  version?: string;
   expiresAt?: number;
   refreshAt?: number;
   ids?: string[];

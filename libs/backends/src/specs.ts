@@ -2,3 +2,4 @@
 export * from './id-matching.ts';
 export * from './references.ts';
 export * from './schema.ts';
+export * from './suspension.ts';

@@ -28,7 +28,7 @@ test.for([
   ['SecretBackend', ''],
   ['ClusterSecretBackend', 'keys namespaces operator values'],
 ])('no setting of a %s names a file', ([kind, more]) => {
-  const known = `audiences caBundle endpoint key mount name namespace region role roleId server service url ${more}`;
+  const known = `audiences caBundle endpoint key mount name namespace region role roleId server service suspendKeys url ${more}`;
   const isDuration = (name) => name === 'timeout';
   const fields = textFields(specOf(kind)).filter((name) => !isDuration(name));
   expect(new Set(fields)).toEqual(new Set(known.trim().split(' ')));
@@ -36,7 +36,7 @@ test.for([
 
 test('no setting of a SecretSync names a file', () => {
   const known =
-    'apiVersion as backend clusterBackend decode encoding from ids key keyPrefix kind mode name namespace symbolCharacters to type';
+    'apiVersion as backend clusterBackend decode duration encoding from ids key keyPrefix kind mode name namespace schedule symbolCharacters timeZone to type';
   expect(new Set(textFields(specOf('SecretSync')))).toEqual(new Set(known.split(' ')));
 });
 

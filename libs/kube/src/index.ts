@@ -11,3 +11,4 @@ export * from './scope.ts';
 export * from './scoped-informer.ts';
 export * from './shared-reads.ts';
 export { list } from './watch.ts';
+export * from './workloads.ts';

@@ -2,6 +2,7 @@ import {
   API_VERSION,
   type Backend,
   type KubeObject,
+  type Pod,
   type RequeueRule,
   type Secret,
   type SecretSync,
@@ -28,6 +29,7 @@ export interface Lease extends KubeObject {
 }
 
 export const SECRETS: Resource<Secret> = { apiVersion: 'v1', plural: 'secrets' };
+export const PODS: Resource<Pod> = { apiVersion: 'v1', plural: 'pods' };
 export const NAMESPACES: Resource = { apiVersion: 'v1', plural: 'namespaces', namespaced: false };
 export const SERVICE_ACCOUNTS: Resource = { apiVersion: 'v1', plural: 'serviceaccounts' };
 export const EVENTS: Resource = { apiVersion: 'v1', plural: 'events' };

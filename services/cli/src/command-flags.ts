@@ -6,8 +6,10 @@ import type { EventsFlags } from './commands/events.ts';
 import type { RequeueFlags } from './commands/requeue.ts';
 import type { ScheduleFlags } from './commands/schedule.ts';
 import type { StatusFlags } from './commands/status.ts';
+import type { SuspendFlags } from './commands/suspend.ts';
 import type { TreeFlags } from './commands/tree.ts';
-import { addSettings } from './setting-flags.ts';
+import type { VerifyFlags } from './commands/verify.ts';
+import { addSettings, isGiven } from './setting-flags.ts';
 
 // Commander would keep the last, and drop the others without a word.
 function onlyOnce(value: string, previous: string | undefined): string {
@@ -28,6 +30,16 @@ function withScope(command: Command): Command {
     .option('--json', 'print JSON');
 }
 
+function withTarget(command: Command, backend = 'all that read from this'): Command {
+  command
+    .argument('[name]', 'target: the SecretSync NAME, or NAMESPACE/NAME')
+    .option('--id <id>', "target: all with this in spec.ids, in status.ids or as a source's key", onlyOnce)
+    .option('-l, --selector <selector>', 'target: all whose labels match', onlyOnce)
+    .option('--backend <name>', `target: ${backend} SecretBackend`, onlyOnce)
+    .option('--cluster-backend <name>', `target: ${backend} ClusterSecretBackend`, onlyOnce);
+  return withNamespace(command, "the kubeconfig's, but all namespaces for --id and --cluster-backend");
+}
+
 function examples(...lines: string[]): string {
   return `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;
 }
@@ -38,13 +50,8 @@ export function addRequeue(program: Command): void {
     .summary('Ask for a sync, now or at a time')
     .description(
       'Ask for a sync, now or at a time. Give exactly one target. It succeeds once NATS has stored the request.',
-    )
-    .argument('[name]', 'target: the SecretSync NAME, or NAMESPACE/NAME')
-    .option('--id <id>', "target: all with this in spec.ids, in status.ids or as a source's key", onlyOnce)
-    .option('-l, --selector <selector>', 'target: all whose labels match', onlyOnce)
-    .option('--backend <name>', 'target: all that read from this SecretBackend', onlyOnce)
-    .option('--cluster-backend <name>', 'target: all that read from this ClusterSecretBackend', onlyOnce);
-  withNamespace(command, "the kubeconfig's, but all namespaces for --id and --cluster-backend")
+    );
+  withTarget(command)
     .option(
       '--kind <kind>',
       'only objects of this kind; for the name of a cluster-scoped one, add -A',
@@ -77,6 +84,60 @@ export function addRequeue(program: Command): void {
   command.action(async (name: string | undefined, flags: RequeueFlags) => {
     process.exitCode = await (await import('./commands/requeue.ts')).requeue(name, flags, read());
   });
+}
+
+export function addVerify(program: Command): void {
+  const command = program
+    .command('verify')
+    .summary('Wait until everything has the current value')
+    .description(
+      'Follow a target down its chains to the workloads and Pods, and name each that is behind. It reads no value, and asks for no sync. ' +
+        'It exits with 0 once nothing is behind, with 1 at the timeout, and with 3 if nothing matches.',
+    );
+  withTarget(command)
+    .option('--timeout <duration>', 'how long to wait; with 0 it looks once', '5m')
+    .option('--json', 'print the result as JSON')
+    .addHelpText(
+      'after',
+      examples('freshet verify --id account-42', 'freshet verify db -n shop --timeout 0 --json'),
+    );
+  const [kube, nats] = [addSettings(command, kubeSettings), addSettings(command, busSettings)];
+  command.action(async (name: string | undefined, flags: VerifyFlags) => {
+    const settings = { ...kube(), nats: isGiven(command, busSettings.natsUrl) ? nats() : undefined };
+    process.exitCode = await (await import('./commands/verify.ts')).verify(name, flags, settings);
+  });
+}
+
+export function addSuspendAndResume(program: Command): void {
+  const summaries = {
+    suspend: 'Stop SecretSyncs, a backend or some of its keys from being read',
+    resume: 'Lift a suspension, and read what is owed',
+  };
+  for (const [verb, summary] of Object.entries(summaries)) {
+    const command = program
+      .command(verb)
+      .summary(summary)
+      .description(`${summary}. Give exactly one target. It exits with 3 if nothing matches.`);
+    withTarget(command, 'this')
+      .option(
+        '--key <pattern>',
+        'with a backend: only this entry of its suspendKeys; may be repeated',
+        (key: string, earlier: string[] | undefined) => [...(earlier ?? []), key],
+      )
+      .option('--json', 'print the result as JSON')
+      .addHelpText(
+        'after',
+        examples(
+          `freshet ${verb} db -n shop`,
+          `freshet ${verb} --cluster-backend teams --key 'secret/shop/*'`,
+        ),
+      );
+    const read = addSettings(command, kubeSettings);
+    command.action(async (name: string | undefined, flags: SuspendFlags) => {
+      const { setSuspended } = await import('./commands/suspend.ts');
+      process.exitCode = await setSuspended(verb === 'suspend', name, flags, read().kubeconfig);
+    });
+  }
 }
 
 export function addEvents(program: Command): void {

@@ -6,7 +6,15 @@ import { settings as schedulerSettings } from '@freshet/scheduler/settings';
 import { settings as syncerSettings } from '@freshet/syncer/settings';
 import { settings as watcherSettings } from '@freshet/watcher/settings';
 import { Command } from 'commander';
-import { addEvents, addRequeue, addSchedule, addStatus, addTree } from './command-flags.ts';
+import {
+  addEvents,
+  addRequeue,
+  addSchedule,
+  addStatus,
+  addSuspendAndResume,
+  addTree,
+  addVerify,
+} from './command-flags.ts';
 import { addDoctor } from './doctor/flags.ts';
 import type { ImportFlags } from './commands/import.ts';
 import { addSettings } from './setting-flags.ts';
@@ -25,6 +33,8 @@ export function createProgram(version: string): Command {
 
   program.commandsGroup('Commands:');
   addRequeue(program);
+  addVerify(program);
+  addSuspendAndResume(program);
   addEvents(program);
   addStatus(program);
   addSchedule(program);

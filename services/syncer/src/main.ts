@@ -20,6 +20,7 @@ import { Limiters } from './backends/limiters.ts';
 import { Lockouts } from './backends/lockouts.ts';
 import { createBackendMetrics } from './backends/metrics.ts';
 import { Providers } from './backends/providers.ts';
+import { MountRefresher } from './delivery/mounts.ts';
 import { KeptStore } from './kept/store.ts';
 import { RuleKind } from './rules/rule-kind.ts';
 import { WakeKind } from './rules/wake-kind.ts';
@@ -67,7 +68,8 @@ export async function start(service: Service, values: SettingValues<typeof setti
   const store = new KeptStore(kube.withRetries(OUTAGE_TIMEOUT_MS), log);
   const tools = { kube: retrying, providers, statuses, store, metrics: backendMetrics };
   const loader = new Loader({ ...tools, bus, limiters, backpressure });
-  const lanes = new Lanes(engine, new SecretSyncKind({ ...tools, loader }));
+  const mounts = new MountRefresher(retrying, events, service.metrics);
+  const lanes = new Lanes(engine, new SecretSyncKind({ ...tools, loader, mounts }));
   const wakes = new WakeKind(kube, service.metrics);
   const rules = new RuleKind(kube);
 

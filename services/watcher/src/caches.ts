@@ -14,7 +14,7 @@ import {
   type SecretSync,
   type Surroundings,
 } from '@freshet/api';
-import { credentialSecretsOf } from '@freshet/backends/specs';
+import { credentialSecretsOf, suspendingBackendOf } from '@freshet/backends/specs';
 import type { VersionQuestion } from '@freshet/bus';
 import {
   CLUSTER_SECRET_BACKENDS,
@@ -141,6 +141,10 @@ export class Caches implements Surroundings {
 
   credentialSecrets(backend: Backend): ObjectRef[] {
     return credentialSecretsOf(backend);
+  }
+
+  suspendedBy(sync: SecretSync): string | undefined {
+    return suspendingBackendOf(sync, this);
   }
 
   secretFacts(ref: ObjectRef): SecretFacts | undefined {

@@ -44,6 +44,7 @@ export function slimSync({ metadata, spec, status }: SecretSync): SecretSync {
     },
     status: status && {
       ...status,
+      sources: undefined,
       internal: bookkeepingOf(status),
       conditions: status.conditions?.map(({ type, status: holds, reason }) => ({
         type,

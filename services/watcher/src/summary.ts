@@ -1,5 +1,4 @@
 import {
-  conditionOf,
   expiryOf,
   FAILURE_REASONS,
   isFailing,
@@ -9,6 +8,7 @@ import {
   PROBLEMS,
   problemsOf,
   readyOf,
+  restartProblemOf,
   type SecretSync,
 } from '@freshet/api';
 
@@ -54,7 +54,7 @@ function reasonOf({ metadata, status }: SecretSync): string {
 
 /** The Ready reason, unless only a restart has failed. */
 export function causeOf(sync: SecretSync): string {
-  const isRestart = !isFailing(sync.status) && conditionOf(sync.status, 'Restarted')?.status === 'False';
+  const isRestart = !isFailing(sync.status) && restartProblemOf(sync.status);
   return isRestart ? 'RestartFailed' : reasonOf(sync);
 }
 

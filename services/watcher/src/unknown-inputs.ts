@@ -20,7 +20,7 @@ export function isUnknown(
     secrets.length > 0 && secrets.every(({ namespace }) => !caches.knows(SECRETS, namespace));
   if (change === 'source') return areUnknown(sourceSecretsOf(sync));
   if (change === 'drift') return areUnknown([targetOf(sync)]);
-  if (change !== 'backend' && change !== 'policy' && change !== 'credentials') return false;
+  if (!['backend', 'policy', 'suspension', 'credentials'].includes(change)) return false;
 
   const refs = backendsOf(sync);
   if (refs.every(({ namespace }) => namespace && !caches.knows(SECRET_BACKENDS, namespace)))

@@ -11,7 +11,7 @@ import {
   type SecretSync,
   type Surroundings,
 } from '@freshet/api';
-import { credentialSecretsOf } from '@freshet/backends/specs';
+import { credentialSecretsOf, suspendingBackendOf } from '@freshet/backends/specs';
 import type { WorkHints } from '@freshet/bus';
 
 type Cached = Pick<Surroundings, 'backend' | 'secretFacts'>;
@@ -19,7 +19,8 @@ type Cached = Pick<Surroundings, 'backend' | 'secretFacts'>;
 /** The hints for work in any lane. */
 export function hintsFor(sync: SecretSync, cached: Cached): Pick<WorkHints, 'backends' | 'expiresAt'> {
   const { spec, status } = sync;
-  const refs = new Map(spec.suspend ? [] : backendsOf(sync).map((ref) => [keyOf(ref), ref]));
+  const readsNothing = spec.suspend || suspendingBackendOf(sync, cached);
+  const refs = new Map(readsNothing ? [] : backendsOf(sync).map((ref) => [keyOf(ref), ref]));
   return {
     backends: [...refs].map(([key, ref]) => ({ key, version: versionOf(ref, cached) })),
     expiresAt: conditionOf(status, 'Expired')?.status === 'True' ? undefined : expiryOf(status),
@@ -27,9 +28,11 @@ export function hintsFor(sync: SecretSync, cached: Cached): Pick<WorkHints, 'bac
 }
 
 export function dueHintsFor(sync: SecretSync, cached: Cached): WorkHints {
-  const { owedRestart, owedClearing } = bookkeepingOf(sync.status);
+  const { owedRestart, workloadCheck, owedClearing } = bookkeepingOf(sync.status);
   // What is owed to the API server does not wait for a backend.
-  const isOwed = [owedRestart, owedClearing].some((owed) => owed && owed.at === nextSyncOf(sync.status));
+  const isOwed = [owedRestart, workloadCheck, owedClearing].some(
+    (owed) => owed && owed.at === nextSyncOf(sync.status),
+  );
   return {
     ...hintsFor(sync, cached),
     ...(isOwed && { backends: [] }),

@@ -6,10 +6,11 @@ import { until } from '@freshet/sandbox';
 import { serverCertificate } from './credentials.ts';
 
 /**
- * A validating webhook for the Secrets of some tenants. `judge` gets each review, and gives the status of a refusal,
- * or nothing to allow the write. Resolves, once the webhook is in effect, with the function that removes it.
+ * A webhook for the Secrets of some tenants. `judge` gets each review, and gives the status of a refusal,
+ * or nothing to allow the write. With `mutate`, which gives a JSON patch, it is a mutating one. Resolves,
+ * once the webhook is in effect, with the function that removes it.
  */
-export async function startAdmissionWebhook(tenants, judge) {
+export async function startAdmissionWebhook(tenants, judge, mutate) {
   const [{ world, namespace }] = tenants;
   const tls = serverCertificate(world);
   let isInEffect = false;
@@ -17,8 +18,9 @@ export async function startAdmissionWebhook(tenants, judge) {
     const { apiVersion, kind, request: review } = await json(request);
     isInEffect = true;
     const status = review.name === 'probe' ? undefined : await judge(review);
+    const patch = mutate && { patchType: 'JSONPatch', patch: btoa(JSON.stringify(mutate(review))) };
     response.end(
-      JSON.stringify({ apiVersion, kind, response: { uid: review.uid, allowed: !status, status } }),
+      JSON.stringify({ apiVersion, kind, response: { uid: review.uid, allowed: !status, status, ...patch } }),
     );
   };
   const server = createServer(tls, (request, response) => void answer(request, response));
@@ -27,7 +29,7 @@ export async function startAdmissionWebhook(tenants, judge) {
   const values = tenants.map((tenant) => tenant.namespace);
   const webhook = await world.apply({
     apiVersion: 'admissionregistration.k8s.io/v1',
-    kind: 'ValidatingWebhookConfiguration',
+    kind: mutate ? 'MutatingWebhookConfiguration' : 'ValidatingWebhookConfiguration',
     metadata: { name: namespace },
     webhooks: [
       {

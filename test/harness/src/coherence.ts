@@ -1,4 +1,4 @@
-import { bookkeepingOf, FAILURE_REASONS, readyOf } from '@freshet/api';
+import { bookkeepingOf, FAILURE_REASONS, isSuspended, readyOf } from '@freshet/api';
 import { expect } from 'vitest';
 
 /** What must hold of every status, whatever the test is about. */
@@ -7,7 +7,7 @@ export function expectCoherent({ status, spec }) {
   expect(ready.observedGeneration).toBe(status.observedGeneration);
   expect(ready.status).toBe(ready.reason === 'Synced' ? 'True' : 'False');
   expect(ready.message).not.toBe('');
-  expect(ready.reason === 'Suspended').toBe(Boolean(spec.suspend));
+  expect(ready.reason === 'Suspended').toBe(isSuspended({ spec, status }));
   expect(bookkeepingOf(status)).toEqual(status.internal);
   if (ready.reason === 'Synced') expect(status.lastSync).toBeDefined();
   if (ready.reason === 'Suspended' && !status.expiresAt) expect(status.nextSync).toBeUndefined();

@@ -1,5 +1,5 @@
 /** Workloads without pods. Each restart raises the generation by one. */
-export function workload(t, kind, name) {
+export function workload(t, kind, name, spec = { containers: [{ name: 'app', image: 'app' }] }) {
   const labels = { app: name };
   return {
     apiVersion: kind === 'Rollout' ? 'argoproj.io/v1alpha1' : 'apps/v1',
@@ -7,7 +7,7 @@ export function workload(t, kind, name) {
     metadata: { namespace: t.namespace, name },
     spec: {
       selector: { matchLabels: labels },
-      template: { metadata: { labels }, spec: { containers: [{ name: 'app', image: 'app' }] } },
+      template: { metadata: { labels }, spec },
     },
   };
 }

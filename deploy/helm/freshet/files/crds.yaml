@@ -183,7 +183,7 @@ spec:
                             type: boolean
                           revokeAfter:
                             x-kubernetes-int-or-string: true
-                            description: "How long a replaced lease lives on after the rollouts of spec.restart have finished, or after the write where there are none. Default: 10m."
+                            description: "How long a replaced lease lives on after the rollouts of the restarted workloads have finished, or after the write where there are none. Default: 10m."
                             maxLength: 32
                             x-kubernetes-validations:
                               - rule: "type(self) == int ? self == 0 : self == '0' || self.matches(r'^(?:([0-9]+(?:\\.[0-9]*)?|\\.[0-9]+)(ns|us|µs|ms|s|m|h|d))+$')"
@@ -335,7 +335,7 @@ spec:
                     minLength: 1
                     maxLength: 2048
                 restart:
-                  description: Workloads to restart each time that the Secret's data changes, but not at the first sync.
+                  description: Workloads to restart each time that the Secret's data changes, but not when it is first created.
                   maxItems: 64
                   type: array
                   items:
@@ -366,6 +366,44 @@ spec:
                     x-kubernetes-validations:
                       - rule: "!has(self.apiVersion) || (self.kind == 'Rollout') == (self.apiVersion != 'apps/v1')"
                         message: a Rollout is in argoproj.io/v1alpha1, and the other kinds are in apps/v1
+                delivery:
+                  description: How a new value reaches the Pods that use the Secret.
+                  type: object
+                  properties:
+                    restartConsumers:
+                      description: Also restart each workload of the namespace that cannot see a change, because it uses the Secret by env, envFrom or subPath, or mounts it only in an init container.
+                      type: boolean
+                    refreshMounts:
+                      description: Annotate each Pod that mounts the Secret, so that its files change within a second, and not after 60 to 90.
+                      type: boolean
+                    window:
+                      description: Restarts wait for it, but at most two thirds of the time from the change to the expiry of what the pods hold.
+                      type: object
+                      properties:
+                        schedule:
+                          type: string
+                          maxLength: 128
+                          x-kubernetes-validations:
+                            - rule: self in ['@hourly', '@daily', '@weekly', '@monthly', '@yearly'] || self.matches(r'(?i)^\s*([*?]|([0-5]?[0-9])(-([0-5]?[0-9]))?)(/[1-9][0-9]?)?(,([*?]|([0-5]?[0-9])(-([0-5]?[0-9]))?)(/[1-9][0-9]?)?)*\s+([*?]|([01]?[0-9]|2[0-3])(-([01]?[0-9]|2[0-3]))?)(/[1-9][0-9]?)?(,([*?]|([01]?[0-9]|2[0-3])(-([01]?[0-9]|2[0-3]))?)(/[1-9][0-9]?)?)*\s+([*?]|(0?[1-9]|[12][0-9]|3[01])(-(0?[1-9]|[12][0-9]|3[01]))?)(/[1-9][0-9]?)?(,([*?]|(0?[1-9]|[12][0-9]|3[01])(-(0?[1-9]|[12][0-9]|3[01]))?)(/[1-9][0-9]?)?)*\s+([*?]|(0?[1-9]|1[0-2]|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(-(0?[1-9]|1[0-2]|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))?)(/[1-9][0-9]?)?(,([*?]|(0?[1-9]|1[0-2]|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(-(0?[1-9]|1[0-2]|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))?)(/[1-9][0-9]?)?)*\s+([*?]|([0-7]|sun|mon|tue|wed|thu|fri|sat)(-([0-7]|sun|mon|tue|wed|thu|fri|sat))?)(/[1-9][0-9]?)?(,([*?]|([0-7]|sun|mon|tue|wed|thu|fri|sat)(-([0-7]|sun|mon|tue|wed|thu|fri|sat))?)(/[1-9][0-9]?)?)*\s*$')
+                              message: must be a cron schedule of minute, hour, day, month and weekday, such as "0 20 * * 1-5"
+                          description: When the window opens, as a cron schedule of five fields.
+                        duration:
+                          type: string
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: self.matches(r'^(?:([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h|d))+$') && (self.contains('d') || duration(self) >= duration('1s'))
+                              message: must be a duration of at least 1s, such as 30m, 10h or 2d
+                          description: How long it stays open.
+                        timeZone:
+                          description: "The schedule's time zone, such as Europe/Berlin. Default: UTC."
+                          type: string
+                          maxLength: 64
+                          x-kubernetes-validations:
+                            - rule: self != 'Local' && timestamp('2000-01-01T00:00:00Z').getHours(self) >= 0
+                              message: must be an IANA time zone, such as Europe/Berlin
+                      required:
+                        - schedule
+                        - duration
                 suspend:
                   description: Stop reading and writing. The Secret stays as it is.
                   type: boolean
@@ -387,7 +425,7 @@ spec:
                   type: string
                   format: date-time
                 nextSync:
-                  description: "When the object is next due: for a read, for the renewal or revocation of a lease, or to be reported as expired. Absent when nothing is scheduled."
+                  description: "When the object is next due: for a read, for the renewal or revocation of a lease, for a restart, or to be reported as expired. Absent when nothing is scheduled."
                   type: string
                   format: date-time
                 expiresAt:
@@ -399,6 +437,20 @@ spec:
                   type: array
                   items:
                     type: string
+                sources:
+                  description: What the Secret was last written from, for each source that has a key.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      key:
+                        type: string
+                        description: The source's key.
+                      version:
+                        description: The backend's own version of the value, if it has one.
+                        type: string
+                    required:
+                      - key
                 lastHandledRequeue:
                   description: The last freshet.dev/requeue annotation that was acted on.
                   type: string
@@ -410,7 +462,7 @@ spec:
                     properties:
                       type:
                         type: string
-                        description: Ready; Expired, where an expiry is known; or Restarted, after a restart was due.
+                        description: Ready; Expired, where an expiry is known; or Restarted, once a restart was due or cannot work.
                       status:
                         type: string
                         enum:
@@ -818,6 +870,17 @@ spec:
                   x-kubernetes-validations:
                     - rule: "type(self) == int ? self == 0 : self in ['never', '0'] || (self.matches(r'^(?:([0-9]+(?:\\.[0-9]*)?|\\.[0-9]+)(ns|us|µs|ms|s|m|h|d))+$') && (self.contains('d') || duration(self) >= duration('1s') || duration(self) == duration('0s')))"
                       message: must be a duration of at least 1s, such as 90s, 1h30m or 7d, or "never"
+                suspend:
+                  description: Read nothing from it. Its readers report Suspended and keep their Secrets, and what falls due or is requested meanwhile is read afterwards.
+                  type: boolean
+                suspendKeys:
+                  description: The same for the readers of these keys only. * stands for any characters, slashes too, and {namespace} for the reader's namespace.
+                  maxItems: 256
+                  type: array
+                  items:
+                    type: string
+                    minLength: 1
+                    maxLength: 2048
               x-kubernetes-validations:
                 - rule: "(has(self.vault) ? 1 : 0) + (has(self.aws) ? 1 : 0) + (has(self.driver) ? 1 : 0) == 1"
                   message: set exactly one of vault, aws, driver
@@ -1239,6 +1302,17 @@ spec:
                   x-kubernetes-validations:
                     - rule: "type(self) == int ? self == 0 : self in ['never', '0'] || (self.matches(r'^(?:([0-9]+(?:\\.[0-9]*)?|\\.[0-9]+)(ns|us|µs|ms|s|m|h|d))+$') && (self.contains('d') || duration(self) >= duration('1s') || duration(self) == duration('0s')))"
                       message: must be a duration of at least 1s, such as 90s, 1h30m or 7d, or "never"
+                suspend:
+                  description: Read nothing from it. Its readers report Suspended and keep their Secrets, and what falls due or is requested meanwhile is read afterwards.
+                  type: boolean
+                suspendKeys:
+                  description: The same for the readers of these keys only. * stands for any characters, slashes too, and {namespace} for the reader's namespace.
+                  maxItems: 256
+                  type: array
+                  items:
+                    type: string
+                    minLength: 1
+                    maxLength: 2048
                 allow:
                   description: Which namespaces may read which keys. Without an entry, nobody may use the backend.
                   maxItems: 256

@@ -29,6 +29,13 @@
 {{- if .Values.rbac.restartWorkloads }}
 - { apiGroups: [apps], resources: [deployments, statefulsets, daemonsets], verbs: [patch] }
 - { apiGroups: [argoproj.io], resources: [rollouts], verbs: [get, patch] }
+{{- if .Values.rbac.restartConsumers }}
+- { apiGroups: [apps], resources: [deployments, statefulsets, daemonsets], verbs: [list] }
+- { apiGroups: [argoproj.io], resources: [rollouts], verbs: [list] }
+{{- end }}
+{{- end }}
+{{- if .Values.rbac.refreshMounts }}
+- { apiGroups: [""], resources: [pods], verbs: [list, patch] }
 {{- end }}
 {{- include "freshet.rights.ruleKinds" (list . false "get, patch") }}
 {{- end }}

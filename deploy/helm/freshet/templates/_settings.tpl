@@ -72,6 +72,14 @@ REDIS_SENTINEL_PASSWORD: { valueFrom: {{ $password }} }
 { {{ with . }}valueFrom: { secretKeyRef: {{ toJson . }} }{{ end }} }
 {{- end }}
 
+{{/* Takes a quantity of memory, and gives three quarters of it in MiB. The rest is for code, stacks and buffers. */}}
+{{- define "freshet.heapMiB" -}}
+{{- $quantity := toString . -}}
+{{- $unit := regexFind "[kKMGT]i?$" $quantity -}}
+{{- $bytes := dict "k" 1e3 "M" 1e6 "G" 1e9 "T" 1e12 "Ki" 1024 "Mi" 1048576 "Gi" 1073741824 "Ti" 1099511627776 -}}
+{{ divf (mulf (trimSuffix $unit $quantity) (get $bytes $unit | default 1) 0.75) 1048576 | floor | int64 }}
+{{- end }}
+
 {{/* A service's `env`, `volumes` and `volumeMounts`. An entry of the user's own `env` replaces the chart's. */}}
 {{- define "freshet.environment" -}}
 {{- $own := get (first .).Values (last .) -}}
@@ -91,6 +99,11 @@ REDIS_SENTINEL_PASSWORD: { valueFrom: {{ $password }} }
   {{- else if or $setting.value $setting.valueFrom -}}
     {{- $env = append $env (set $setting "name" $name) -}}
   {{- end -}}
+{{- end -}}
+{{- /* By itself, Node would stop its heap at about half of the container's limit. */ -}}
+{{- $heap := include "freshet.heapMiB" ((($own.resources).limits).memory | default 0) -}}
+{{- if and (ne $heap "0") (not (has "NODE_OPTIONS" $replaced)) -}}
+  {{- $env = append $env (dict "name" "NODE_OPTIONS" "value" (print "--max-old-space-size=" $heap)) -}}
 {{- end -}}
 {{- $volumes := $own.volumes | default list -}}
 {{- $mounts := $own.volumeMounts | default list -}}

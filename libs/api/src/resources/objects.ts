@@ -10,9 +10,11 @@ export const ANNOTATIONS = {
   allowWrite: `${GROUP}/allow-write`,
   expiresAt: `${GROUP}/expires-at`,
   restartedFor: `${GROUP}/restarted-for`,
+  refreshedFor: `${GROUP}/refreshed-for`,
   wokenFor: `${GROUP}/woken-for`,
   revision: `${GROUP}/revision`,
   sourcesSeal: `${GROUP}/sources-seal`,
+  rewriteSeal: `${GROUP}/rewrite-seal`,
 } as const;
 
 /** On a SecretSync with leases to revoke. */
@@ -45,6 +47,7 @@ export interface ObjectMeta {
   uid: string;
   resourceVersion: string;
   generation?: number;
+  creationTimestamp?: string;
   deletionTimestamp?: string;
   finalizers?: string[];
   labels?: Record<string, string>;

@@ -97,6 +97,19 @@ const allowRule = z
 export const commonBackendSpec = z.object({
   limits: limits.optional(),
   defaultInterval: interval('The refresh interval of a SecretSync that sets none. Default: 1h.').optional(),
+  suspend: z
+    .boolean()
+    .optional()
+    .describe(
+      'Read nothing from it. Its readers report Suspended and keep their Secrets, and what falls due or is requested meanwhile is read afterwards.',
+    ),
+  suspendKeys: z
+    .array(z.string().min(1).max(2048))
+    .max(256)
+    .optional()
+    .describe(
+      "The same for the readers of these keys only. * stands for any characters, slashes too, and {namespace} for the reader's namespace.",
+    ),
 });
 
 export const commonClusterBackendSpec = commonBackendSpec.extend({
@@ -129,8 +142,9 @@ export function limitsOf({ limits: given }: BackendSpec): Limits {
 
 /** Its type, address and login. */
 export function settingsOf(spec: BackendSpec): object {
-  const { allow: _allow, limits: _limits, defaultInterval: _defaultInterval, ...settings } = spec;
-  return settings;
+  return Object.fromEntries(
+    Object.entries(spec).filter(([field]) => !Object.hasOwn(commonClusterBackendSpec.shape, field)),
+  );
 }
 
 export function describeBackend({ namespace, name }: { namespace?: string; name: string }): string {

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { delivery } from './delivery.ts';
 import {
   cel,
   duration,
@@ -12,6 +13,7 @@ import {
 } from './fields.ts';
 import type { ObjectMeta, ObjectRef } from './objects.ts';
 import { password } from './password.ts';
+import { WORKLOAD_KINDS } from './pods.ts';
 import type { SecretSyncStatus } from './status.ts';
 
 const renameRule = z.object({
@@ -31,7 +33,7 @@ const lease = z.object({
     .optional()
     .describe('End a lease that has been replaced, or whose source or SecretSync has gone.'),
   revokeAfter: duration(
-    'How long a replaced lease lives on after the rollouts of spec.restart have finished, or after the write where there are none. Default: 10m.',
+    'How long a replaced lease lives on after the rollouts of the restarted workloads have finished, or after the write where there are none. Default: 10m.',
   ).optional(),
 });
 
@@ -194,7 +196,7 @@ const workload = z
       .enum(['apps/v1', 'argoproj.io/v1alpha1'])
       .optional()
       .describe('Defaults to the one that the kind has.'),
-    kind: z.enum(['Deployment', 'StatefulSet', 'DaemonSet', 'Rollout']).describe('The kind of the workload.'),
+    kind: z.enum(WORKLOAD_KINDS).describe('The kind of the workload.'),
     name: objectName.describe("Its name, in the SecretSync's namespace."),
   })
   .meta(
@@ -235,7 +237,10 @@ export const secretSyncSpec = z
       .array(workload)
       .max(64)
       .optional()
-      .describe("Workloads to restart each time that the Secret's data changes, but not at the first sync."),
+      .describe(
+        "Workloads to restart each time that the Secret's data changes, but not when it is first created.",
+      ),
+    delivery: delivery.optional().describe('How a new value reaches the Pods that use the Secret.'),
     suspend: z.boolean().optional().describe('Stop reading and writing. The Secret stays as it is.'),
   })
   .describe('Which values to keep in which Secret.');

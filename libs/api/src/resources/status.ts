@@ -19,6 +19,12 @@ export const FAILURE_REASONS = [
 export type FailureReason = (typeof FAILURE_REASONS)[number];
 export type Reason = 'Synced' | 'Suspended' | 'Expired' | FailureReason;
 
+/** What a condition says. */
+export interface Verdict<R extends string = string> {
+  reason: R;
+  message: string;
+}
+
 const condition = z.object({
   type: z.string(),
   status: z.enum(['True', 'False', 'Unknown']).describe('Whether the condition holds.'),
@@ -51,16 +57,25 @@ export const secretSyncStatus = z
     nextSync: timestamp
       .optional()
       .describe(
-        'When the object is next due: for a read, for the renewal or revocation of a lease, or to be reported as expired. Absent when nothing is scheduled.',
+        'When the object is next due: for a read, for the renewal or revocation of a lease, for a restart, or to be reported as expired. Absent when nothing is scheduled.',
       ),
     expiresAt: timestamp.optional().describe('The earliest expiry among the values, if one is known.'),
     ids: z.array(z.string()).optional().describe('Names reported by the backend. A requeue can use them.'),
+    sources: z
+      .array(
+        z.object({
+          key: z.string().describe("The source's key."),
+          version: z.string().optional().describe("The backend's own version of the value, if it has one."),
+        }),
+      )
+      .optional()
+      .describe('What the Secret was last written from, for each source that has a key.'),
     lastHandledRequeue: z
       .string()
       .optional()
       .describe('The last freshet.dev/requeue annotation that was acted on.'),
     conditions: conditionList(
-      'Ready; Expired, where an expiry is known; or Restarted, after a restart was due.',
+      'Ready; Expired, where an expiry is known; or Restarted, once a restart was due or cannot work.',
       `A stable word. For Ready: Synced, Suspended, Expired, ${FAILURE_REASONS.join(', ')}.`,
     ).describe('The result of the last sync.'),
     internal: internalField,
@@ -79,9 +94,10 @@ export function isRevision(text: string | undefined): boolean {
 
 const inputVersions = z.object({
   backends: z.string(),
-  /** The parts of `backends` that can be a reason to read: addresses and logins, and the namespace's grants. */
+  /** The parts of `backends` that can be a reason to read: addresses and logins, the namespace's grants, and limits. */
   settings: z.string().optional(),
   grants: z.string().optional(),
+  limits: z.string().optional(),
   secrets: z.string(),
   target: z.string(),
   /** Kept only after a failure, or for a lease that ends with them. Otherwise new credentials are no reason to read. */
@@ -120,8 +136,18 @@ const bookkeeping = z.object({
   served: workId.optional(),
   /** The last write whose consequences were all carried out. */
   written: z.object({ name: objectName, revision, mergedKeys: z.array(z.string()).optional() }).optional(),
-  /** A restart that failed, and when to try it again. */
-  owedRestart: owed.extend({ revision }).optional(),
+  /** A restart that failed or waits for its window, and when to try it. From `deadline` on it ignores the window. */
+  owedRestart: owed.extend({ revision, deadline: z.int().optional() }).optional(),
+  /** When to look again at workloads that have a problem. `missed` is the restart that one was not found for. */
+  workloadCheck: owed.extend({ missed: revision.optional() }).optional(),
+  /** Set while a backend suspends the object. */
+  suspension: z
+    .object({
+      by: z.string(),
+      /** What Ready says again when it is lifted. Absent once a read is owed. */
+      ready: z.object({ reason: z.enum(['Synced', 'Expired']), message: z.string() }).optional(),
+    })
+    .optional(),
   /** Former targets that could not be cleared, and when to try them again. */
   owedClearing: owed.extend({ targets: z.array(formerTarget) }).optional(),
   /** What backends asked to be told at their next read. Never a value. */
@@ -130,7 +156,7 @@ const bookkeeping = z.object({
   idsSince: epochMs.optional(),
   /** Only for an object with issued or generated values. */
   kept: keptStatus.optional(),
-  /** Those of requests whose sync failed. */
+  /** Those of requests whose sync failed, or that came while the object was suspended. */
   demands: demands.optional(),
 });
 
@@ -168,6 +194,22 @@ export function expiryOf(status: SecretSyncStatus | undefined): number | undefin
 
 export function isFailing(status: SecretSyncStatus | undefined): boolean {
   return FAILURE_REASONS.some((reason) => reason === readyOf(status)?.reason);
+}
+
+export function isSuspended({
+  spec,
+  status,
+}: {
+  spec: { suspend?: boolean };
+  status?: SecretSyncStatus;
+}): boolean {
+  return Boolean(spec.suspend || bookkeepingOf(status).suspension);
+}
+
+/** The condition Restarted, if someone has to act on it. */
+export function restartProblemOf(status: SecretSyncStatus | undefined): Condition | undefined {
+  const restarted = conditionOf(status, 'Restarted');
+  return restarted?.status === 'False' && restarted.reason !== 'WaitingForWindow' ? restarted : undefined;
 }
 
 export function nextSyncOf(status: SecretSyncStatus | undefined): number | undefined {

@@ -1,7 +1,7 @@
 import type { AllowRule } from '../resources/secret-backend.ts';
 import { SyncFailure } from '../resources/status.ts';
 import { matchesGlob } from '../text/glob.ts';
-import { type Labels, matchesLabels, type Requirement } from '../text/selector.ts';
+import { type Labels, matchesSelector } from '../text/selector.ts';
 
 /** Whether a Secret's allow-namespaces or allow-write annotation lists the name. */
 export function consents(annotation: string | undefined, name: string): boolean {
@@ -19,13 +19,7 @@ function appliesTo(
   labels?: Labels,
 ): boolean {
   if (!namespaceSelector) return namespaces?.some((pattern) => matchesGlob(pattern, namespace)) ?? false;
-  const { matchLabels = {}, matchExpressions = [] } = namespaceSelector;
-  const equalities = Object.entries(matchLabels).map(([key, value]): Requirement => ({
-    key,
-    operator: 'In',
-    values: [value],
-  }));
-  return labels !== undefined && matchesLabels([...equalities, ...matchExpressions], labels);
+  return labels !== undefined && matchesSelector(namespaceSelector, labels);
 }
 
 export function hasDotSegment(key: string): boolean {

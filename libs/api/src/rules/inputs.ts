@@ -25,6 +25,8 @@ export interface Surroundings {
   backend(ref: BackendRef): Backend | undefined;
   /** `credentialSecretsOf` in libs/backends, which alone knows the settings of each type. */
   credentialSecrets(backend: Backend): ObjectRef[];
+  /** `suspendingBackendOf`, from there too. */
+  suspendedBy(sync: SecretSync): string | undefined;
   secretFacts(ref: ObjectRef): SecretFacts | undefined;
   namespaceLabels(name: string): Labels | undefined;
   /** The cycle that the SecretSync is part of, if any. */
@@ -44,17 +46,24 @@ export function inputVersions(sync: SecretSync, around: Surroundings): InputVers
   const target = around.secretFacts(targetOf(sync));
   return {
     backends: versionsBy(({ metadata, spec }) => [metadata.uid, metadata.generation, granted(spec.allow)]),
-    settings: versionsBy(({ spec }) => settingsOf(spec)),
+    settings: settingsVersion(sync, around),
     grants: versionsBy(({ spec: { allow } }) => [
       granted(allow),
       granted(allow?.filter(({ write }) => write)),
     ]),
+    limits: versionsBy(({ spec }) => spec.limits),
     secrets: sourceVersions(sync, (ref) => around.secretFacts(ref)),
     credentials: abbreviate(credentials.map((ref) => around.secretFacts(ref)?.resourceVersion)),
     target: targetVersion(sync, target),
     obstacle: abbreviate(target ? [target.allowWrite, target.controller?.uid, target.claims] : []),
     ring: around.cycle(sync),
   };
+}
+
+/** Changes with the address or login of any of the object's backends. */
+export function settingsVersion(sync: SecretSync, around: Pick<Surroundings, 'backend'>): string {
+  const backends = backendsOf(sync).map((ref) => around.backend(ref));
+  return abbreviate(backends.map((backend) => (backend ? settingsOf(backend.spec) : 'absent')));
 }
 
 /** Changes with the resourceVersion of any source Secret that the object may read. */
@@ -83,17 +92,22 @@ export function targetVersion(sync: SecretSync, target: SecretFacts | undefined)
 }
 
 /**
- * A reason to sync, or one of two changes that are none by themselves. `policy`: a backend's allow, limits or
- * defaultInterval. `reschedule`: only the time of the next sync is out of date.
+ * A reason to sync, or a change that is none by itself. `policy`: a backend's allow, limits or defaultInterval.
+ * `suspension`: a backend has suspended the object, or lifted that. `reschedule`: only the time of the next sync is
+ * out of date.
  */
-export type Change = Exclude<Trigger, 'request' | 'schedule' | 'retry'> | 'policy' | 'reschedule';
+export type Change =
+  Exclude<Trigger, 'request' | 'schedule' | 'retry'> | 'policy' | 'suspension' | 'reschedule';
 
 /** Everything that differs from what the status accounts for, the weightiest first. */
 export function changesSinceStatus(sync: SecretSync, now: InputVersions, around: Surroundings): Change[] {
   const { metadata, spec, status } = sync;
   if (status?.observedGeneration !== metadata.generation) return ['spec'];
   if (spec.suspend) return [];
-  const { seen, requeueAt } = bookkeepingOf(status);
+  const { seen, requeueAt, suspension } = bookkeepingOf(status);
+  const suspendedBy = around.suspendedBy(sync);
+  // Other changes stay unaccounted for, so they are found once it is lifted.
+  if (suspendedBy) return suspendedBy === suspension?.by ? [] : ['suspension'];
   if (!seen) return ['spec'];
 
   const token = metadata.annotations?.[ANNOTATIONS.requeue];
@@ -110,10 +124,13 @@ export function changesSinceStatus(sync: SecretSync, now: InputVersions, around:
     ['source', seen.secrets !== now.secrets],
     ['drift', seen.target !== now.target || (seen.obstacle ?? now.obstacle) !== now.obstacle],
     ['policy', isPolicyNew],
+    ['suspension', suspension !== undefined],
     ['reschedule', requeueAt !== metadata.annotations?.[ANNOTATIONS.requeueAt]],
   ];
   const changes = checks.filter(([, differs]) => differs).map(([change]) => change);
   const backends = backendsOf(sync).flatMap((ref) => around.backend(ref) ?? []);
-  // A new defaultInterval makes any plan look wrong, and the plan is about to be made anew.
-  return isPolicyNew || hasCrediblePlan(sync, backends, Date.now()) ? changes : [...changes, 'spec'];
+  // A new defaultInterval or a suspension makes any plan look wrong, and the plan is about to be made anew.
+  return isPolicyNew || suspension || hasCrediblePlan(sync, backends, Date.now())
+    ? changes
+    : [...changes, 'spec'];
 }

@@ -1,10 +1,10 @@
 import type { SecretSync } from '../resources/secret-sync.ts';
 import {
   bookkeepingOf,
-  conditionOf,
   expiryOf,
   isFailing,
   nextSyncOf,
+  restartProblemOf,
   type SecretSyncStatus,
 } from '../resources/status.ts';
 import { DAY } from '../text/duration.ts';
@@ -22,7 +22,7 @@ export function problemsOf(sync: SecretSync, now: number): Problem[] {
   const timeLeft = (expiryOf(status) ?? Infinity) - now;
   const has: Record<Problem, boolean> = {
     expired: timeLeft <= 0,
-    failing: isFailing(status) || conditionOf(status, 'Restarted')?.status === 'False',
+    failing: isFailing(status) || restartProblemOf(status) !== undefined,
     overdue: isOverdue(sync, now),
     expiring: timeLeft > 0 && timeLeft < EXPIRING_WITHIN_MS && !isBeingRenewed(sync, now),
   };

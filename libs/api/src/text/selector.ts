@@ -9,6 +9,12 @@ export interface Requirement {
   values?: readonly string[];
 }
 
+/** As it is written in a resource. */
+export interface LabelSelector {
+  matchLabels?: Labels;
+  matchExpressions?: readonly Requirement[];
+}
+
 const WORD = String.raw`[A-Za-z0-9](?:[\w.-]{0,61}[A-Za-z0-9])?`;
 const KEY = String.raw`((?:[a-z0-9][a-z0-9.-]{0,252}/)?${WORD})`;
 const VALUE = new RegExp(`^(?:${WORD})?$`);
@@ -57,6 +63,18 @@ function parseRequirement(term: string): Requirement | undefined {
     return values.every((value) => VALUE.test(value)) ? { key, operator, values } : undefined;
   }
   return undefined;
+}
+
+export function matchesSelector(
+  { matchLabels = {}, matchExpressions = [] }: LabelSelector,
+  labels: Labels | undefined,
+): boolean {
+  const equalities = Object.entries(matchLabels).map(([key, value]): Requirement => ({
+    key,
+    operator: 'In',
+    values: [value],
+  }));
+  return matchesLabels([...equalities, ...matchExpressions], labels);
 }
 
 export function matchesLabels(requirements: readonly Requirement[], labels: Labels = {}): boolean {

@@ -40,7 +40,11 @@ async function read(call: Call, key: string, version: string | undefined): Promi
   // Events give a name outside any hierarchy as it was created: with the slash, or without.
   const path = parameterPath(Parameter.Name);
   const names = path.includes('/', 1) ? [path] : [path, path.slice(1)];
-  return { value: valueOfText(Parameter.Value), ids: [...names, Parameter.ARN] };
+  return {
+    value: valueOfText(Parameter.Value),
+    version: Parameter.Version?.toString(),
+    ids: [...names, Parameter.ARN],
+  };
 }
 
 async function readMany(call: Call, Names: string[]): Promise<(Value | undefined)[]> {

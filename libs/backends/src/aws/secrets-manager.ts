@@ -28,15 +28,16 @@ export function openSecretsManager(session: Session): Provider {
 async function read(call: Call, key: string, version?: string): Promise<Reading> {
   checkSecretKey(key);
   const command = new GetSecretValueCommand({ SecretId: key, ...selectorOf(version) });
-  const { Name, ARN, SecretString, SecretBinary } = await call('secretsmanager:GetSecretValue', (client) =>
-    client.send(command),
+  const { Name, ARN, VersionId, SecretString, SecretBinary } = await call(
+    'secretsmanager:GetSecretValue',
+    (client) => client.send(command),
   );
   const value =
     SecretString === undefined ? SecretBinary && Buffer.from(SecretBinary) : valueOfText(SecretString);
   if (!Name || !ARN || !value) throw incompleteReply();
   // What was allowed is this name, and not another secret that the server takes it to stand for.
   if (!isArn(key) && Name !== key) throw notFound();
-  return { value, ids: [Name, ARN] };
+  return { value, version: VersionId?.slice(0, 64), ids: [Name, ARN] };
 }
 
 /** A writer may choose any version id, so one that does not look generated is marked with uuid/. */

@@ -4,6 +4,7 @@ import type { Value } from '../value.ts';
 
 const MAX_IDS = 64;
 const MAX_ID_LENGTH = 2048;
+const MAX_VERSION_LENGTH = 256;
 
 function invalid(problem: string): SyncFailure {
   return new SyncFailure('InvalidData', `${problem}; correct the driver`);
@@ -13,6 +14,7 @@ function invalid(problem: string): SyncFailure {
 export function readingOf(reply: Json): Reading {
   return {
     value: valueOf(reply.get('data'), reply.get('binaryData')),
+    version: versionOf(reply.get('version')),
     expiresAt: timeOf(reply, 'expiresAt'),
     refreshAt: timeOf(reply, 'refreshAt'),
     ids: idsOf(reply.get('ids')),
@@ -34,6 +36,12 @@ function valueOf(data: Json | undefined, binaryData: Json | undefined): Value {
     return [name, bytes] as const;
   });
   return [...(data?.members ?? []), ...binaries];
+}
+
+// Drivers were free to use this name before Freshet read it, so one that does not fit is no error.
+function versionOf(version: Json | undefined): string | undefined {
+  const isScalar = version?.type === 'string' || version?.type === 'number';
+  return (isScalar && version.text.length <= MAX_VERSION_LENGTH && version.text) || undefined;
 }
 
 function timeOf(reply: Json, field: string): number | undefined {

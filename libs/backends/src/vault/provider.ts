@@ -128,7 +128,9 @@ export class VaultProvider implements Provider {
     }
 
     const data = objectIn(await this.#session.unlessDenied(reply, path, 'read'), REMEDIES).get('data');
-    return { value: present(mount.engine === 'kv2' ? data?.get('data') : data), memo: own && IS_ENTRY };
+    if (mount.engine !== 'kv2') return { value: present(data) };
+    const [stored] = /^\d{1,20}$/.exec(data?.get('metadata')?.get('version')?.text ?? '') ?? [];
+    return { value: present(data?.get('data')), version: stored, memo: own && IS_ENTRY };
   }
 
   async #readEngine({ key, params, memo, renews = false }: KeyRequest): Promise<Reading> {

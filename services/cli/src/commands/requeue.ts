@@ -1,22 +1,18 @@
-import {
-  formatTime,
-  keyOf,
-  LATEST_TIME,
-  parseDuration,
-  parseRequeue,
-  type RequeueRequest,
-  SECOND,
-} from '@freshet/api';
+import { formatTime, keyOf, LATEST_TIME, type RequeueRequest, SECOND } from '@freshet/api';
 import type { BusValues } from '@freshet/bus/settings';
 import { type Freshet, type ObjectResult, succeeded, type WaitResult } from '@freshet/client';
 import { connectClient } from '../connect.ts';
+import { millisecondsIn } from '../duration-flag.ts';
 import { describeTarget, EVENT_COLOURS } from '../output/event-line.ts';
 import { paint, print, printJson } from '../output/terminal.ts';
-import { namedObject } from '../scope.ts';
+import { requestFor } from '../target.ts';
 import { UsageError } from '../usage-error.ts';
 
 /** The count is a courtesy that catches a misspelt target. The request is safe without it. */
 const WAIT_FOR_COUNT_MS = 2 * SECOND;
+
+const NOT_WAITED_FOR =
+  'This did not wait for copies, rollouts or mounted files, and a pinned version stays as it is. For those, run freshet verify with the same target.\n';
 
 const EXIT_CODES: Record<WaitResult['outcome'], number> = {
   synced: 0,
@@ -98,6 +94,7 @@ async function sendAndWait(
   });
   if (json) printJson(result, 2);
   else print(paint(undefined, `Requeue of ${describeTarget(request)}: ${conclusionOf(result)}`));
+  if (result.objects.some(succeeded)) process.stderr.write(NOT_WAITED_FOR);
   return EXIT_CODES[result.outcome];
 }
 
@@ -127,55 +124,17 @@ function conclusionOf({ outcome, message, count, objects, pending }: WaitResult)
   }
 }
 
-async function requestFrom(
+function requestFrom(
   name: string | undefined,
   flags: RequeueFlags,
   kubeconfig: string,
 ): Promise<RequeueRequest> {
-  const { id, selector, backend, clusterBackend, kind, rotate, reason, requestId } = flags;
-  if (flags.allNamespaces && ((name && !kind) || backend))
-    throw new UsageError('a name is looked for in one namespace; use -n, not -A');
   // An unset shell variable must not turn "later" into "now".
   if (flags.at === '') throw new UsageError('--at is empty; give a time, or leave it out');
-  const object = namedObject(name ?? '', flags);
-  const isLocal = !flags.allNamespaces && (name || backend || selector);
-  const namespace = object.namespace || (isLocal ? await contextNamespace(kubeconfig) : undefined);
   const at =
     flags.in === undefined
       ? flags.at
       : formatTime(Math.min(Date.now() + millisecondsIn('--in', flags.in), LATEST_TIME));
-
-  const request = {
-    name: object.name,
-    id,
-    selector,
-    backend,
-    clusterBackend,
-    namespace,
-    kind,
-    at,
-    rotate,
-    reason,
-    requestId,
-  };
-  const parsed = parseRequeue(Buffer.from(JSON.stringify(request)), Date.now());
-  if (!parsed.ok) throw new UsageError(parsed.problem);
-  return parsed.value;
-}
-
-function millisecondsIn(flag: string, duration: string): number {
-  const ms = parseDuration(duration);
-  if (!ms.ok) throw new UsageError(`${flag}: ${ms.problem}`);
-  return Math.ceil(ms.value);
-}
-
-async function contextNamespace(kubeconfig: string): Promise<string> {
-  const { KubeClient } = await import('@freshet/kube');
-  try {
-    return KubeClient.fromKubeconfig(kubeconfig).namespace;
-  } catch (error) {
-    throw new UsageError(
-      `give a namespace with -n, since none can be taken from a kubeconfig: ${(error as Error).message}`,
-    );
-  }
+  const { rotate, reason, requestId } = flags;
+  return requestFor(name, flags, kubeconfig, { at, rotate, reason, requestId });
 }

@@ -75,7 +75,9 @@ export async function schedule(
 }
 
 function whatIsNext({ status }: SecretSync): string {
-  const { kept } = bookkeepingOf(status);
+  const { kept, owedRestart, workloadCheck } = bookkeepingOf(status);
+  if (owedRestart && owedRestart.at === nextSyncOf(status)) return 'restart';
+  if (workloadCheck && workloadCheck.at === nextSyncOf(status)) return 'workload check';
   if (kept?.renewal && kept.renewal.at === nextSyncOf(status)) return 'renewal';
   if (kept?.cleanup && kept.cleanup.at === nextSyncOf(status)) return 'revocation';
   if (isFailing(status)) return 'retry';

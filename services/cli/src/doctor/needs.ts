@@ -68,6 +68,27 @@ export const NEEDS: Record<string, Need[]> = {
       onlyClusterWide: true,
     },
     { group: 'argoproj.io', resources: ['rollouts'], verbs: WRITE, where: 'served', onlyFor: 'spec.restart' },
+    {
+      group: 'apps',
+      resources: ['deployments', 'statefulsets', 'daemonsets'],
+      verbs: ['list'],
+      where: 'served',
+      onlyFor: 'delivery.restartConsumers',
+    },
+    {
+      group: 'argoproj.io',
+      resources: ['rollouts'],
+      verbs: ['list'],
+      where: 'served',
+      onlyFor: 'delivery.restartConsumers',
+    },
+    {
+      group: '',
+      resources: ['pods'],
+      verbs: ['list', 'patch'],
+      where: 'served',
+      onlyFor: 'delivery.refreshMounts',
+    },
   ],
 };
 

@@ -8,6 +8,7 @@ import {
   expiryOf,
   intervalOf,
   isFailing,
+  isSuspended,
   planNextRead,
   type SecretSync,
 } from '@freshet/api';
@@ -47,6 +48,6 @@ export function cadenceOf(sync: SecretSync, backend: (ref: BackendRef) => Backen
   const poll = planNextRead({ uid: metadata.uid, began: attempt, ended: attempt, interval }).planned;
   // A read at any other time than the poll's follows an expiry, or the backend's refreshAt.
   const wait = planned === undefined || planned === poll ? interval : planned - attempt;
-  const everyMs = spec.suspend ? undefined : wait;
+  const everyMs = isSuspended(sync) ? undefined : wait;
   return { everyMs, readsPerDay: everyMs ? (reads.size * DAY) / Math.max(everyMs, 1000) : 0 };
 }

@@ -3,9 +3,11 @@ import {
   conditionOf,
   formatTime,
   isFailing,
+  isSuspended,
   PROBLEMS,
   problemsOf,
   readyOf,
+  restartProblemOf,
   type SecretSync,
 } from '@freshet/api';
 import type { Colour } from '../output/terminal.ts';
@@ -41,19 +43,20 @@ export function summarize(sync: SecretSync, now: number): Summary {
   const { namespace, name } = sync.metadata;
   const { lastSync, nextSync, expiresAt } = sync.status ?? {};
   const restarted = conditionOf(sync.status, 'Restarted');
+  const isSecondary = isFailing(sync.status) || (isSuspended(sync) && !restartProblemOf(sync.status));
   const { reason, message } =
-    restarted?.status === 'False' && !isFailing(sync.status) ? restarted : (readyOf(sync.status) ?? {});
-  const renewal = sync.spec.suspend ? undefined : bookkeepingOf(sync.status).kept?.renewal;
+    restarted?.status === 'False' && !isSecondary ? restarted : (readyOf(sync.status) ?? {});
+  const renewal = isSuspended(sync) ? undefined : bookkeepingOf(sync.status).kept?.renewal;
   const times = { lastSync, nextSync, expiresAt, nextRenewal: renewal && formatTime(renewal.at) };
   return { namespace, name, state: stateOf(sync, now), reason, message, ...times };
 }
 
 function stateOf(sync: SecretSync, now: number): State {
-  const { metadata, spec, status } = sync;
+  const { metadata, status } = sync;
   const [problem] = problemsOf(sync, now);
   if (problem && problem !== 'expiring') return problem;
   if (status?.observedGeneration !== metadata.generation) return 'pending';
-  return problem ?? (spec.suspend ? 'suspended' : 'synced');
+  return problem ?? (isSuspended(sync) ? 'suspended' : 'synced');
 }
 
 export function byUrgency(a: Summary, b: Summary): number {

@@ -1,11 +1,11 @@
 /** The finalizer that lets Freshet revoke the last leases of a SecretSync that is deleted. */
 import { bookkeepingOf, REVOKE_FINALIZER, targetOf, SyncFailure } from '@freshet/api';
 import { hasCode, isTransient, KubeError, SECRET_SYNCS, SECRETS } from '@freshet/kube';
+import { unfinishedRollouts } from '../delivery/workloads.ts';
 import type { Snapshot } from '../secret-sync/snapshot.ts';
 import { unreportedRevision } from '../target/plan.ts';
 import type { Keeper } from './keeper.ts';
 import { pruneReplaced, revocable, revokeAll } from './revoke.ts';
-import { unfinishedRollouts } from './rollouts.ts';
 import { retire } from './values.ts';
 
 /** Sets it while any lease is to be revoked, and removes it afterwards. */

@@ -136,13 +136,14 @@ export class Keeper {
   readingOf(source: Source): Reading | undefined {
     const issued = this.values.issued.get(idOf(source));
     if (!issued) return undefined;
-    const { value, issuer, expiresAt, ids, lease, credentials } = issued;
+    const { value, version, issuer, expiresAt, ids, lease, credentials } = issued;
     const isIgnored = source.lease && lease && !this.isVouched({ issuer, handle: lease.handle });
     const warning = isIgnored
       ? 'its lease is not known to the status, as after a restore, so it is neither renewed nor revoked; requeue it for a new one'
       : issued.warning;
     return {
       value,
+      version,
       issued: true,
       expiresAt,
       ids,

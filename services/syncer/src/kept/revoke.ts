@@ -1,9 +1,9 @@
 import { backendOf, earliest, MINUTE, type Owed, SECOND, SyncFailure } from '@freshet/api';
 import { providerNameOf } from '@freshet/backends';
+import { unfinishedRollouts } from '../delivery/workloads.ts';
 import type { Snapshot } from '../secret-sync/snapshot.ts';
 import { resolveBackend } from '../sources/resolve.ts';
 import type { Keeper } from './keeper.ts';
-import { unfinishedRollouts } from './rollouts.ts';
 import { MAX_LEASES } from './summary.ts';
 import { digestOf, idOf, type ReplacedLease } from './values.ts';
 
@@ -41,8 +41,10 @@ export async function revokeDue(
   book.revokeAt = revokeAt;
   if (leases.length === 0) return {};
 
-  const unfinished = isRestartOwed ? [] : await unfinishedRollouts(tools.kube, snapshot.sync);
-  if (isRestartOwed || unfinished.length > 0) {
+  // Whatever is owed has a time of its own, and this runs again then.
+  if (isRestartOwed) return {};
+  const unfinished = await unfinishedRollouts(tools.kube, snapshot.sync);
+  if (unfinished.length > 0) {
     // Nothing tells of a rollout's end. Each wait is a quarter of the time so far, so a blocked one costs little.
     const tries = (book.cleanup?.tries ?? 0) + 1;
     const at = Date.now() + Math.ceil(Math.min(SECOND * 1.25 ** tries, MINUTE));

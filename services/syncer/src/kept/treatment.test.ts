@@ -18,6 +18,7 @@ const around = (backend) => ({
   credentialSecrets: () => [],
   secretFacts() {},
   namespaceLabels() {},
+  suspendedBy() {},
   cycle() {},
 });
 

@@ -17,6 +17,7 @@ const issuer = z.object({ backend: objectName.optional(), clusterBackend: object
 export const issuedFacts = made.extend({
   issuer,
   receivedAt: epochMs,
+  version: z.string().max(256).optional(),
   /** The requeue annotation that it answers. */
   token: z.string().optional(),
   /** A digest of the backend's credentials, if it ends with them. */

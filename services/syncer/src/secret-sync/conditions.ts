@@ -9,17 +9,12 @@ import {
   type SecretSync,
   type SecretSyncStatus,
   formatTime,
+  type Verdict,
 } from '@freshet/api';
 import type { FollowUpResults } from './follow-up.ts';
-import type { RestartResult } from './restart.ts';
 
 const MAX_MESSAGE_LENGTH = 2048;
 const NOTE = '. Note: ';
-
-export interface Verdict<R extends string = string> {
-  reason: R;
-  message: string;
-}
 
 export interface Findings extends FollowUpResults {
   /** Undefined if nothing was attempted, and Ready stands. */
@@ -55,13 +50,11 @@ export function conditionsOf(
   const attempt = withNotes(findings.ready ?? readyOf(sync.status), bookkeepingOf(status));
   // Any other failure says more, since it is why the value could not be replaced.
   const ready = isExpired && attempt?.reason === 'Synced' ? expiry : attempt;
-  const restart = findings.restart ? restartVerdict(findings.restart) : conditionOf(sync.status, 'Restarted');
+  const restart = findings.restart ? findings.restart.verdict : conditionOf(sync.status, 'Restarted');
   return [
     ...(ready ? [condition('Ready', ready.reason === 'Synced', ready)] : []),
     ...(expiry ? [condition('Expired', isExpired, expiry)] : []),
-    ...(restart && sync.spec.restart?.length
-      ? [condition('Restarted', restart.reason === 'Restarted', restart)]
-      : []),
+    ...(restart ? [condition('Restarted', restart.reason === 'Restarted', restart)] : []),
   ];
 }
 
@@ -84,20 +77,4 @@ function expiryVerdict(status: SecretSyncStatus, now: number): Verdict | undefin
     reason: 'Expired',
     message: `A value expired at ${status.expiresAt}; renew it at its source, or set refresh.detectExpiry to false if that is no fault`,
   };
-}
-
-function restartVerdict({ missing, failed }: RestartResult): Verdict {
-  if (failed.length > 0) {
-    return {
-      reason: 'RestartFailed',
-      message: `Cannot restart ${failed.join(', ')}; Freshet keeps trying. The syncer needs the right to patch each`,
-    };
-  }
-  if (missing.length > 0) {
-    return {
-      reason: 'WorkloadNotFound',
-      message: `Cannot find ${missing.join(', ')} to restart; correct spec.restart`,
-    };
-  }
-  return { reason: 'Restarted', message: 'The workloads were restarted for the last change' };
 }

@@ -33,6 +33,12 @@ const sync = (trigger) => ({ action: 'sync', trigger });
 const wait = (ms) => ({ action: 'wait', ms });
 const [nothing, followUp] = [{ action: 'nothing' }, { action: 'follow up' }];
 const requeueAt = (time) => ({ 'freshet.dev/requeue-at': new Date(time).toISOString() });
+const SYNCED = { reason: 'Synced', message: '' };
+const lifted = (suspension, internal) => ({
+  changes: ['policy', 'suspension'],
+  reason: 'Suspended',
+  internal: { ...internal, suspension: { by: 'b', ...suspension } },
+});
 
 test.for([
   ['a nudge with no change', {}, nothing],
@@ -98,8 +104,28 @@ test.for([
   [
     'an expiry while suspended',
     { lane: 'due', suspend: true, expiresAt: new Date(NOW).toISOString() },
+    { action: 'suspend' },
+  ],
+  ["a backend's suspension", { suspendedBy: 'b', changes: ['suspension'] }, { action: 'suspend' }],
+  [
+    'a timer while a backend suspends it',
+    { suspendedBy: 'b', lane: 'due', internal: { planned: NOW } },
+    nothing,
+  ],
+  ['a request while a backend suspends it', { suspendedBy: 'b', lane: 'requested' }, { action: 'skip' }],
+  [
+    'new limits during an outage',
+    { changes: ['policy'], reason: 'BackendUnavailable', areLimitsNew: true },
+    sync('backend'),
+  ],
+  [
+    'the suspension of other keys during an outage',
+    { changes: ['policy'], reason: 'BackendUnavailable' },
     followUp,
   ],
+  ['a lifted suspension with nothing owed', lifted({ ready: SYNCED }), followUp],
+  ['a lifted suspension with a read owed', lifted({}), sync('backend')],
+  ['a lifted suspension past its poll', lifted({ ready: SYNCED }, { planned: NOW - 1 }), sync('schedule')],
   [
     'a restart that is owed',
     { lane: 'due', internal: { owedRestart: { revision: 'r', at: NOW, tries: 1 } } },

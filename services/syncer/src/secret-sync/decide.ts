@@ -14,7 +14,7 @@ import {
 } from '@freshet/api';
 import type { Work } from '@freshet/bus';
 import type { Idle } from '@freshet/engine';
-import { nextFollowUpAt, nextSyncAt, repairAllowedAt } from './schedule.ts';
+import { nextFollowUpAt, nextSyncAt, repairAllowedAt, unreportedExpiryOf } from './schedule.ts';
 
 /** A timer that fires this much too early, as with a skewed clock, waits. One that is earlier still is stale. */
 const MAX_EARLINESS = MINUTE;
@@ -25,10 +25,13 @@ export interface Situation {
   sync: SecretSync;
   work: Work & { id: WorkId };
   changes: readonly Change[];
+  /** The backend that suspends it now, whatever the status says. */
+  suspendedBy?: string;
   /** Whether the Secret sources are known to give what they gave at the last sync. */
   sourcesGiveTheSame: boolean;
   /** Set if the namespace's grants have changed: whether they still cover every source. */
   isStillGranted?: boolean;
+  areLimitsNew?: boolean;
   /** The target has a write of ours that the status does not know. */
   isUnfinished: boolean;
   /** A request is queued that will finish that write. */
@@ -48,10 +51,13 @@ export type Decision =
 
 type Check = (situation: Situation) => Decision | undefined;
 
-const suspended: Check = ({ sync, work, changes }) => {
-  if (!sync.spec.suspend) return undefined;
+const suspended: Check = ({ sync, work, changes, suspendedBy, isStatusUnsaved, now }) => {
+  if (!sync.spec.suspend && !suspendedBy) return undefined;
   if (work.lane === 'requested') return { action: 'skip' };
-  return changes.length > 0 ? { action: 'suspend' } : undefined;
+  const untilExpiry = unreportedExpiryOf(sync) - now;
+  if (changes.length > 0 || untilExpiry <= 0 || isStatusUnsaved || isOverdue(sync, now))
+    return { action: 'suspend' };
+  return ifEarly(work, untilExpiry) ?? { action: 'nothing' };
 };
 
 const requested: Check = ({ sync, work, now }) => {
@@ -67,33 +73,36 @@ const requested: Check = ({ sync, work, now }) => {
   return ms > 0 ? { action: 'wait', ms } : { action: 'sync', trigger: 'request' };
 };
 
+const resumed: Check = ({ sync }) => {
+  const { suspension } = bookkeepingOf(sync.status);
+  return suspension && !suspension.ready ? { action: 'sync', trigger: 'backend' } : undefined;
+};
+
 const changed: Check = ({ sync, changes, sourcesGiveTheSame }) => {
   // A source that is back as it was may still be what a failure was waiting for, unless that was the backend's.
   const mayEndFailure =
     isFailing(sync.status) && !BACKEND_FAULTS.includes(readyOf(sync.status)?.reason ?? '');
-  const isReason = (change: Change): change is Exclude<Change, 'policy' | 'reschedule' | 'drift'> =>
-    change !== 'policy' &&
-    change !== 'reschedule' &&
-    change !== 'drift' &&
+  const isReason = (
+    change: Change,
+  ): change is Exclude<Change, 'policy' | 'suspension' | 'reschedule' | 'drift'> =>
+    !['policy', 'suspension', 'reschedule', 'drift'].includes(change) &&
     (change !== 'source' || !sourcesGiveTheSame || mayEndFailure);
   const trigger = changes.find(isReason);
   return trigger && { action: 'sync', trigger };
 };
 
 // A backend's allow, limits or defaultInterval are no reason to read, unless they withdraw a grant or may end a failure.
-const policy: Check = ({ sync, changes, isStillGranted }) => {
+const policy: Check = ({ sync, changes, isStillGranted, areLimitsNew }) => {
   if (!changes.includes('policy')) return undefined;
   const mayEndFailure =
     isFailing(sync.status) &&
-    (isStillGranted !== undefined || readyOf(sync.status)?.reason === 'BackendUnavailable');
+    (isStillGranted !== undefined || (areLimitsNew && readyOf(sync.status)?.reason === 'BackendUnavailable'));
   return isStillGranted === false || mayEndFailure ? { action: 'sync', trigger: 'backend' } : undefined;
 };
 
 // A lease does not wait for a repair that is put off, or for a read that would replace it without need.
 const renewal: Check = ({ sync, now }) =>
-  !sync.spec.suspend && (bookkeepingOf(sync.status).kept?.renewal?.at ?? Infinity) <= now
-    ? { action: 'follow up' }
-    : undefined;
+  (bookkeepingOf(sync.status).kept?.renewal?.at ?? Infinity) <= now ? { action: 'follow up' } : undefined;
 
 const drifted: Check = ({ sync, changes, isUnfinished, isLeftToRequest, isStatusUnsaved, now }) => {
   if (!changes.includes('drift')) return undefined;
@@ -112,18 +121,22 @@ const due: Check = ({ sync, now }) =>
 const owed: Check = ({ sync, isStatusUnsaved, now }) =>
   isStatusUnsaved || nextFollowUpAt(sync) <= now ? { action: 'follow up' } : undefined;
 
-const early: Check = ({ sync, work, now }) => {
-  const ms = Math.min(nextSyncAt(sync), nextFollowUpAt(sync)) - now;
+const early: Check = ({ sync, work, now }) =>
+  ifEarly(work, Math.min(nextSyncAt(sync), nextFollowUpAt(sync)) - now);
+
+function ifEarly(work: Work, ms: number): Decision | undefined {
   return work.lane === 'due' && ms <= MAX_EARLINESS ? { action: 'wait', ms } : undefined;
-};
+}
 
 // Nothing is due by now, so a nextSync in the past is wrong, and would bring the sweep back again and again.
 const outdated: Check = ({ sync, changes, now }) =>
   changes.length > 0 || isOverdue(sync, now) ? { action: 'follow up' } : undefined;
 
+const CHECKS = [suspended, requested, resumed, changed, policy, renewal, drifted, due, owed, early, outdated];
+
 /** The first check that hits decides. No path to a read exists outside this list. */
 export function decide(situation: Situation): Decision {
-  for (const check of [suspended, requested, changed, policy, renewal, drifted, due, owed, early, outdated]) {
+  for (const check of CHECKS) {
     const decision = check(situation);
     if (decision) return decision;
   }

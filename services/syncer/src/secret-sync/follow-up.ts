@@ -1,15 +1,17 @@
 import { bookkeepingOf, type FormerTarget, type KeptStatus, targetOf } from '@freshet/api';
+import type { MountRefresher } from '../delivery/mounts.ts';
+import { advanceRestarts, type RestartState } from '../delivery/restarts.ts';
 import type { Keeper } from '../kept/keeper.ts';
 import { summaryOf } from '../kept/summary.ts';
 import { maintain } from '../kept/maintain.ts';
 import { clearFormerTargets } from '../target/former.ts';
+import { unreportedRevision } from '../target/plan.ts';
 import type { Outcome } from './outcome.ts';
-import { changedRevision, outstandingRevision, type RestartResult, restartWorkloads } from './restart.ts';
 import type { Snapshot } from './snapshot.ts';
 
 export interface FollowUpResults {
-  /** Undefined if no restart was due. */
-  restart?: RestartResult;
+  /** Undefined if the workloads were not attended to. */
+  restart?: RestartState;
   /** The former targets that could not be cleared. Undefined if none was tried. */
   uncleared?: FormerTarget[];
   kept?: KeptStatus;
@@ -24,11 +26,11 @@ export interface FollowUpResults {
 export async function followUp(
   keeper: Keeper,
   issuers: Snapshot,
+  mounts: Pick<MountRefresher, 'refresh'>,
   outcome?: Outcome,
 ): Promise<FollowUpResults> {
   const { kube } = keeper.tools;
   const { sync } = keeper.snapshot;
-  if (sync.spec.suspend) return {};
   const isAfterWrite = outcome?.result === 'synced';
   const { written, owedClearing } = bookkeepingOf(sync.status);
   const replaced =
@@ -38,12 +40,24 @@ export async function followUp(
   );
   const uncleared = await clearFormerTargets(kube, sync, former);
 
-  const revision = (outcome && changedRevision(keeper.snapshot, outcome)) ?? outstandingRevision(sync);
-  const restart =
-    revision && sync.spec.restart?.length ? await restartWorkloads(kube, sync, revision) : undefined;
+  const changed = outcome && changedRevision(keeper.snapshot, outcome);
+  // A Pod with an optional volume may have started before the Secret was there.
+  const refreshed =
+    changed ?? (isAfterWrite ? outcome.written.changedKeys && outcome.written.revision : undefined);
+  if (refreshed && sync.spec.delivery?.refreshMounts) mounts.refresh(sync, refreshed);
+  const restart = await advanceRestarts(kube, sync, changed, Date.now());
 
-  const isRestartOwed = uncleared.length > 0 || Boolean(restart?.failed.length);
+  const isRestartOwed = uncleared.length > 0 || restart.owedRestart !== undefined;
   if (isAfterWrite || !outcome) await maintain(keeper, { issuers, isRestartOwed, isAfterWrite });
   const kept = summaryOf(keeper, Date.now());
   return { uncleared, restart, kept, expiresAt: kept && keeper.isWritten ? keeper.expiresAt : undefined };
+}
+
+/** The revision of a change that pods may have missed. None has used a Secret that its first sync creates. */
+function changedRevision({ sync, target }: Snapshot, outcome: Outcome): string | undefined {
+  const isFirst = bookkeepingOf(sync.status).written?.name !== targetOf(sync).name;
+  // A change whose sync crashed does not wait for the backend to be back.
+  if (outcome.result === 'failed') return isFirst ? undefined : unreportedRevision(sync, target);
+  const { replacesData, changedKeys, revision } = outcome.written;
+  return (isFirst ? replacesData : changedKeys) ? revision : undefined;
 }

@@ -21,6 +21,7 @@ import {
   warningNotice,
 } from '@freshet/engine';
 import { type Job, PRIORITY, type Result } from '@freshet/queue';
+import type { MountRefresher } from '../delivery/mounts.ts';
 import { finalize } from '../kept/finalizer.ts';
 import { Keeper, type KeeperTools } from '../kept/keeper.ts';
 import { decide } from './decide.ts';
@@ -29,9 +30,17 @@ import type { Loaded, Loader, SyncWork } from './load.ts';
 import { attemptNotice, skipNotice, transitionNotices } from './notices.ts';
 import type { Attempt } from './outcome.ts';
 import { unreportedExpiryOf } from './schedule.ts';
-import { statusAfterAttempt, statusAfterFollowUp, statusWhenSuspended, statusWithoutRead } from './status.ts';
+import {
+  statusAfterAttempt,
+  statusAfterFollowUp,
+  statusWhenBackendSuspends,
+  statusWhenSuspended,
+  statusWithoutRead,
+} from './status.ts';
 import type { StatusStore } from './status-store.ts';
 import { runSync } from './sync.ts';
+
+const DELETED = { reason: 'Deleted', message: 'It no longer exists' };
 
 const PRIORITY_OF_LANE = { changed: PRIORITY.high, requested: PRIORITY.normal, due: PRIORITY.low };
 
@@ -39,8 +48,8 @@ type Everything = Extract<Loaded, { found: 'everything' }>;
 type Deleted = Extract<Loaded, { found: 'deleted' }>;
 
 type Action =
-  | { action: 'skip'; work: SyncWork; reason: 'Deleted' | 'Suspended' }
-  | { action: 'save'; sync: SecretSync; status: SecretSyncStatus }
+  | { action: 'tell'; notice: Notice }
+  | { action: 'save'; sync: SecretSync; status: SecretSyncStatus; notices?: Notice[] }
   | { action: 'finalize'; loaded: Deleted }
   | { action: 'follow up'; loaded: Everything }
   | { action: 'sync'; loaded: Everything; trigger: Trigger };
@@ -48,6 +57,7 @@ type Action =
 export interface SecretSyncTools extends KeeperTools {
   loader: Loader;
   statuses: StatusStore;
+  mounts: MountRefresher;
 }
 
 export class SecretSyncKind implements Kind<SyncWork, Loaded, Action> {
@@ -72,7 +82,9 @@ export class SecretSyncKind implements Kind<SyncWork, Loaded, Action> {
   decide(loaded: Loaded, now: number): Action | Idle {
     if (loaded.found === 'nothing') {
       const { work } = loaded;
-      return work.lane === 'requested' ? { action: 'skip', work, reason: 'Deleted' } : { action: 'nothing' };
+      return work.lane === 'requested'
+        ? { action: 'tell', notice: skipNotice(work, DELETED) }
+        : { action: 'nothing' };
     }
     if (loaded.found === 'deleted') return { action: 'finalize', loaded };
     const { sync } = loaded;
@@ -83,22 +95,26 @@ export class SecretSyncKind implements Kind<SyncWork, Loaded, Action> {
       return unreportedExpiryOf(sync) <= now ? save(statusWithoutRead(sync, now)) : { action: 'nothing' };
 
     const decision = decide({ ...loaded, now });
-    if (decision.action === 'suspend') return save(statusWhenSuspended(sync, now));
-    if (decision.action === 'skip') return { action: 'skip', work: loaded.work, reason: 'Suspended' };
+    if (decision.action === 'suspend' || decision.action === 'skip')
+      return whileSuspended(loaded, decision.action === 'skip', now);
     return decision.action === 'sync' || decision.action === 'follow up' ? { ...decision, loaded } : decision;
   }
 
   async act(action: Action, lock: Pick<Lock, 'held'>): Promise<Report> {
     switch (action.action) {
-      case 'skip':
-        return { notices: [skipNotice(action.work, action.reason)] };
+      case 'tell':
+        return { notices: [action.notice] };
       case 'save':
-        return this.#report(action.sync, action.status);
+        return this.#report(action.sync, action.status, action.notices);
       case 'finalize':
         return this.#finalize(action.loaded);
       case 'follow up': {
         const { sync, inputs, snapshot, issuers } = action.loaded;
-        const results = await followUp(this.#keeperFor(action.loaded, Date.now()), issuers);
+        const results = await followUp(
+          this.#keeperFor(action.loaded, Date.now()),
+          issuers,
+          this.tools.mounts,
+        );
         return this.#report(sync, statusAfterFollowUp(sync, inputs, results, snapshot));
       }
       case 'sync':
@@ -130,7 +146,8 @@ export class SecretSyncKind implements Kind<SyncWork, Loaded, Action> {
       ended: Date.now(),
       outcome,
     };
-    const status = statusAfterAttempt(sync, attempt, await followUp(keeper, issuers, outcome), snapshot);
+    const results = await followUp(keeper, issuers, this.tools.mounts, outcome);
+    const status = statusAfterAttempt(sync, attempt, results, snapshot);
     return this.#report(sync, status, [attemptNotice(sync, attempt, status)]);
   }
 
@@ -150,8 +167,7 @@ export class SecretSyncKind implements Kind<SyncWork, Loaded, Action> {
   }
 
   #keeperFor({ snapshot, stored, work }: Everything | Deleted, began: number): Keeper {
-    const asked: Demands = work.lane === 'requested' ? (work.demands ?? { all: work.id.time }) : {};
-    const demands = uniteDemands(bookkeepingOf(snapshot.sync.status).demands, asked);
+    const demands = demandsOn(snapshot.sync, work);
     return new Keeper(this.tools, snapshot, stored, { demands, workTime: work.id.time, began });
   }
 
@@ -164,4 +180,26 @@ export class SecretSyncKind implements Kind<SyncWork, Loaded, Action> {
     };
     return { notices: [...notices, ...transitionNotices(sync, status)], save };
   }
+}
+
+function demandsOn({ status }: SecretSync, work: SyncWork): Demands {
+  const asked = work.lane === 'requested' ? (work.demands ?? { all: work.id.time }) : {};
+  return uniteDemands(bookkeepingOf(status).demands, asked);
+}
+
+function whileSuspended({ sync, work, suspendedBy }: Everything, isRequest: boolean, now: number): Action {
+  const request = isRequest ? { served: work.id, demands: demandsOn(sync, work) } : undefined;
+  const backend = sync.spec.suspend ? undefined : suspendedBy;
+  const status = backend
+    ? statusWhenBackendSuspends(sync, backend, now, request)
+    : statusWhenSuspended(sync, now, request);
+  const message = backend
+    ? `${backend} is suspended; the request is served when that is lifted`
+    : 'It is suspended; unset spec.suspend to resume';
+  return {
+    action: 'save',
+    sync,
+    status,
+    notices: isRequest ? [skipNotice(work, { reason: 'Suspended', message })] : [],
+  };
 }

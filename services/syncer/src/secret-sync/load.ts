@@ -100,7 +100,7 @@ export class Loader {
     for (const backend of snapshot.backends) limiters.of(backend, snapshot);
     const changes = changesSinceStatus(sync, inputs, snapshot);
     const isUnfinished = work.lane !== 'requested' && unreportedRevision(sync, snapshot.target) !== undefined;
-    const { grants = inputs.grants } = bookkeepingOf(sync.status).seen ?? {};
+    const { grants = inputs.grants, limits } = bookkeepingOf(sync.status).seen ?? {};
     const areGrantsNew = changes.includes('policy') && grants !== inputs.grants;
     return {
       ...dependencies,
@@ -109,8 +109,10 @@ export class Loader {
       sync,
       work,
       changes,
+      suspendedBy: snapshot.suspendedBy(),
       sourcesGiveTheSame: changes.includes('source') && (await sourcesGiveTheSame(snapshot)),
       isStillGranted: areGrantsNew ? await isGranted(snapshot, providers) : undefined,
+      areLimitsNew: limits !== inputs.limits,
       isUnfinished,
       isLeftToRequest: isUnfinished && (await requestedWork(bus, work.object)) !== undefined,
       isStatusUnsaved: sync !== stored,
@@ -118,7 +120,7 @@ export class Loader {
   }
 
   async #dependenciesOf(sync: SecretSync, work: SyncWork): Promise<Dependencies> {
-    const { seen, kept } = bookkeepingOf(sync.status);
+    const { seen, kept, suspension } = bookkeepingOf(sync.status);
     // Only in the changed lane does the watcher say whether there is a cycle.
     const cycleCandidates = work.lane === 'changed' ? work.ring : seen?.ring;
     const read = async (since: number, trustsWatcher = false): Promise<Dependencies> => {
@@ -134,7 +136,7 @@ export class Loader {
       !sync.spec.sources.some(({ params }) => params);
     const found = await read(work.receivedAt, trustsWatcher);
     // A shared copy may be older than the one that another syncer wrote the status from, and would pass for a change.
-    if (seen && !agree(seen, found.inputs)) return read(performance.now());
+    if (suspension || (seen && !agree(seen, found.inputs))) return read(performance.now());
     const confirm = async (): Promise<boolean> => agree(found.inputs, (await read(work.receivedAt)).inputs);
     return trustsWatcher ? { ...found, confirm } : found;
   }

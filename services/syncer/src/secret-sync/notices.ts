@@ -5,8 +5,10 @@ import {
   parseTime,
   quoteAll,
   readyOf,
+  restartProblemOf,
   type SecretSync,
   type SecretSyncStatus,
+  type Verdict,
 } from '@freshet/api';
 import { badRequeueAtNotice, expiryNotice, type Notice, warningNotice } from '@freshet/engine';
 import type { SyncWork } from './load.ts';
@@ -39,9 +41,7 @@ export function attemptNotice(sync: SecretSync, attempt: Attempt, status: Secret
 }
 
 /** A request gets an answer even when it gets no read, so that nobody waits for one in vain. */
-export function skipNotice({ object, id }: SyncWork, reason: 'Deleted' | 'Suspended'): Notice {
-  const message =
-    reason === 'Deleted' ? 'It no longer exists' : 'It is suspended; unset spec.suspend to resume';
+export function skipNotice({ object, id }: SyncWork, { reason, message }: Verdict): Notice {
   return {
     event: { what: 'skipped', data: { kind: 'SecretSync', ...object, reason, message, served: id.seq } },
   };
@@ -60,8 +60,8 @@ export function transitionNotices(sync: SecretSync, status: SecretSyncStatus): N
   const time = requeueAt && requeueAt !== bookkeepingOf(before).requeueAt && parseTime(requeueAt);
   if (time && !time.ok) notices.push(badRequeueAtNotice(metadata, time.problem));
 
-  const restarted = conditionOf(status, 'Restarted');
-  if (restarted?.status === 'False' && restarted.message !== conditionOf(before, 'Restarted')?.message)
+  const restarted = restartProblemOf(status);
+  if (restarted && restarted.message !== conditionOf(before, 'Restarted')?.message)
     notices.push(warningNotice(metadata, restarted.reason, restarted.message));
   return notices;
 }

@@ -1,4 +1,12 @@
-import type { Deadlines, Demands, InputVersions, SyncFailure, Trigger, WorkId } from '@freshet/api';
+import type {
+  Deadlines,
+  Demands,
+  InputVersions,
+  SecretSyncStatus,
+  SyncFailure,
+  Trigger,
+  WorkId,
+} from '@freshet/api';
 import type { Written } from '../target/write.ts';
 
 export type Outcome =
@@ -8,6 +16,7 @@ export type Outcome =
       expiresAt: number | undefined;
       deadlines: Deadlines;
       ids: string[];
+      sources: NonNullable<SecretSyncStatus['sources']>;
       memos: Record<string, string> | undefined;
       /** A value ends with the backend's credentials, so new ones are a reason to read. */
       followsCredentials: boolean;

@@ -44,8 +44,7 @@ export function plannedRead(
 }
 
 /** The planned read, or the requeue-at annotation's if that is sooner and has not had its read. Infinity for none. */
-export function nextSyncAt({ metadata, spec, status }: SecretSync): number {
-  if (spec.suspend) return Infinity;
+export function nextSyncAt({ metadata, status }: SecretSync): number {
   const { planned = Infinity, attempt = 0 } = bookkeepingOf(status);
   const next = Math.min(planned, requeueAtOf(metadata.annotations, attempt) ?? Infinity);
   return Math.max(next, attempt + MIN_GAP_BETWEEN_READS);
@@ -55,9 +54,11 @@ export function unreportedExpiryOf({ status }: SecretSync): number {
   return conditionOf(status, 'Expired')?.status === 'True' ? Infinity : (expiryOf(status) ?? Infinity);
 }
 
-/** When something is due that needs no read: reporting the expiry, the upkeep of leases, or what the API server refused. */
+/** When something is due that needs no read: reporting the expiry, a restart, the upkeep of leases, or what was refused. */
 export function nextFollowUpAt(sync: SecretSync): number {
-  const { owedRestart, owedClearing, kept } = sync.spec.suspend ? {} : bookkeepingOf(sync.status);
-  const owed = [owedRestart, owedClearing, kept?.renewal, kept?.cleanup].map((entry) => entry?.at);
+  const { owedRestart, workloadCheck, owedClearing, kept } = bookkeepingOf(sync.status);
+  const owed = [owedRestart, workloadCheck, owedClearing, kept?.renewal, kept?.cleanup].map(
+    (entry) => entry?.at,
+  );
   return earliest([unreportedExpiryOf(sync), ...owed]) ?? Infinity;
 }

@@ -17,7 +17,7 @@ import {
   type Surroundings,
   targetOf,
 } from '@freshet/api';
-import { credentialSecretsOf } from '@freshet/backends';
+import { credentialSecretsOf, suspendingBackendOf } from '@freshet/backends';
 import {
   CLUSTER_SECRET_BACKENDS,
   type Get,
@@ -80,6 +80,10 @@ export class Snapshot implements Surroundings {
 
   credentialSecrets(backend: Backend): ObjectRef[] {
     return credentialSecretsOf(backend);
+  }
+
+  suspendedBy(): string | undefined {
+    return suspendingBackendOf(this.sync, this);
   }
 
   /** In base64. */

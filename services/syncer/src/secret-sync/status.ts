@@ -6,17 +6,20 @@ import {
   formatTime,
   type InputVersions,
   isFailing,
+  isSuspended,
   newestDemand,
   planNextRead,
   planRetry,
+  readyOf,
   type SecretSync,
   type SecretSyncStatus,
   type Surroundings,
 } from '@freshet/api';
+import { restartStateOf } from '../delivery/restarts.ts';
 import { conditionsOf, type Findings } from './conditions.ts';
 import type { FollowUpResults } from './follow-up.ts';
 import type { Attempt } from './outcome.ts';
-import { nextFollowUpAt, nextSyncAt, plannedRead, repairsAfter } from './schedule.ts';
+import { nextFollowUpAt, nextSyncAt, plannedRead, repairsAfter, unreportedExpiryOf } from './schedule.ts';
 
 export function statusAfterAttempt(
   sync: SecretSync,
@@ -54,7 +57,7 @@ export function statusAfterAttempt(
     );
   }
 
-  const { written, deadlines, expiresAt, ids, memos, warnings } = outcome;
+  const { written, deadlines, expiresAt, ids, sources, memos, warnings } = outcome;
   const { name, revision, mergedKeys } = written;
   const synced: SecretSyncStatus = {
     ...attempted,
@@ -62,6 +65,7 @@ export function statusAfterAttempt(
     lastChange: written.changedKeys ? formatTime(ended) : status?.lastChange,
     expiresAt: optionalTime(expiresAt),
     ids: ids.length > 0 ? ids : undefined,
+    sources: sources.length > 0 ? sources : undefined,
   };
   const { planned: deadline, backoffs } = planNextRead({ ...timing, ...deadlines });
   const newBook: Bookkeeping = {
@@ -98,42 +102,70 @@ export function statusWithoutRead(
   return settled(observed, { ...status }, { ...book, seen }, findings, now);
 }
 
-/** The same after a follow-up, which also accounts for the backends' policies and for renewed leases. */
+/** The same after a follow-up, which also accounts for the backends' policies, a lifted suspension and renewed leases. */
 export function statusAfterFollowUp(
   sync: SecretSync,
-  { secrets, backends, settings, grants }: InputVersions,
+  { secrets, backends, settings, grants, limits }: InputVersions,
   results: FollowUpResults,
   around: Surroundings,
 ): SecretSyncStatus {
   const now = Date.now();
   const before = bookkeepingOf(sync.status);
-  if (sync.spec.suspend) return statusWithoutRead(sync, now, { secrets });
-  const book = { ...before, kept: results.kept };
+  const book = { ...before, kept: results.kept, suspension: undefined };
   if (book.seen?.settings === undefined) book.isPlanFixed = true;
-  book.seen &&= { ...book.seen, backends, settings, grants };
+  book.seen &&= { ...book.seen, backends, settings, grants, limits };
   if (!isFailing(sync.status) && !book.isPlanFixed) book.planned = plannedRead(sync, book, around);
   const expiresAt = optionalTime(results.expiresAt) ?? sync.status?.expiresAt;
   return statusWithoutRead({ ...sync, status: { ...sync.status, expiresAt, internal: book } }, now, {
     secrets,
+    ready: before.suspension?.ready,
     ...results,
   });
 }
 
-export function statusWhenSuspended(sync: SecretSync, now: number): SecretSyncStatus {
+/** What a request that gets no read leaves in the status, so that it stays owed. */
+type OwedRequest = Pick<Bookkeeping, 'served' | 'demands'>;
+
+export function statusWhenSuspended(sync: SecretSync, now: number, request?: OwedRequest): SecretSyncStatus {
   const message = 'Nothing is read or written; unset spec.suspend to resume';
   return settled(
     sync,
     { ...sync.status },
-    lasting(bookkeepingOf(sync.status)),
+    { ...lasting(bookkeepingOf(sync.status)), ...request },
     { ready: { reason: 'Suspended', message } },
+    now,
+  );
+}
+
+/** Unlike the object's own suspension, it keeps the plan, so that lifting it reads only what is owed. */
+export function statusWhenBackendSuspends(
+  sync: SecretSync,
+  by: string,
+  now: number,
+  request?: OwedRequest,
+): SecretSyncStatus {
+  const { metadata, status } = sync;
+  const book = bookkeepingOf(status);
+  const { reason, message = '' } = (book.suspension ? book.suspension.ready : readyOf(status)) ?? {};
+  const isUpToDate = !request && status?.observedGeneration === metadata.generation;
+  const ready =
+    isUpToDate && (reason === 'Synced' || reason === 'Expired') ? ({ reason, message } as const) : undefined;
+  const remedy = 'unset its suspend or suspendKeys to resume';
+  return settled(
+    sync,
+    { ...status },
+    { ...book, ...request, suspension: { by, ready } },
+    {
+      ready: { reason: 'Suspended', message: `${by} is suspended, so nothing is read or written; ${remedy}` },
+    },
     now,
   );
 }
 
 /** What holds until something replaces it, whatever becomes of an attempt. */
 function lasting(book: Bookkeeping): Bookkeeping {
-  const { served, written, owedRestart, owedClearing, memos, kept, demands } = book;
-  return { served, written, owedRestart, owedClearing, memos, kept, demands };
+  const { served, written, owedClearing, memos, kept, demands } = book;
+  return { served, written, owedClearing, memos, kept, demands };
 }
 
 // Only waiting in vain lengthens the wait: a burst of requests during an outage must not delay the recovery.
@@ -150,16 +182,15 @@ function settled(
   now: number,
 ): SecretSyncStatus {
   const { generation, annotations, uid } = sync.metadata;
-  const { restart, uncleared } = findings;
-  const owedRestart = restart?.failed.length
-    ? { revision: restart.revision, ...planRetry(uid, book.owedRestart, now) }
-    : undefined;
+  const { uncleared } = findings;
+  const { owedRestart, workloadCheck } = findings.restart ?? restartStateOf(sync);
   const owedClearing = uncleared?.length
     ? { targets: uncleared, ...planRetry(uid, book.owedClearing, now) }
     : undefined;
   const internal: Bookkeeping = {
     ...book,
-    owedRestart: restart || !sync.spec.restart?.length ? owedRestart : book.owedRestart,
+    owedRestart,
+    workloadCheck,
     owedClearing: uncleared ? owedClearing : book.owedClearing,
     requeueAt: annotations?.[ANNOTATIONS.requeueAt],
   };
@@ -170,7 +201,9 @@ function settled(
     internal,
   };
   const after = { ...sync, status };
-  const next = Math.min(nextSyncAt(after), nextFollowUpAt(after));
+  const next = isSuspended(after)
+    ? unreportedExpiryOf(after)
+    : Math.min(nextSyncAt(after), nextFollowUpAt(after));
   return { ...status, nextSync: optionalTime(Number.isFinite(next) ? next : undefined) };
 }
 

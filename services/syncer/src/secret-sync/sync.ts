@@ -56,6 +56,7 @@ export async function runSync(
       followsCredentials: sources.some(({ endsWithCredentials }) => endsWithCredentials),
       deadlines: deadlinesOf(sources.map((source, index) => ({ ...source, expiresAt: expiries[index] }))),
       ids: [...new Set(sources.flatMap(({ ids }) => ids ?? []))],
+      sources: sources.flatMap(({ source: { key }, version }) => (key ? { key, version } : [])),
       memos: memos.length > 0 ? Object.fromEntries(memos) : undefined,
     };
   } catch (error) {
@@ -107,7 +108,7 @@ export async function sourcesGiveTheSame(snapshot: Snapshot): Promise<boolean> {
   const seal = target?.metadata.annotations?.[stampName(sync, ANNOTATIONS.sourcesSeal)];
   if (!target || !seal) return false;
   try {
-    return seal === sealOf(sync, await readSecretSources(snapshot), ownedData(sync, target));
+    return seal === sealOf(ownedData(sync, target), await readSecretSources(snapshot), sync.metadata.uid);
   } catch (error) {
     if (error instanceof SyncFailure) return false;
     throw error;

@@ -38,7 +38,9 @@ export function render(
   const declared = statedExpiry('spec.target', target.annotations);
   const copied = sources.filter(({ source }) => source.secret);
   const mixesSources = copied.length > 0 && copied.length < sources.length;
-  if (mixesSources) annotations[stampName(sync, ANNOTATIONS.sourcesSeal)] = sealOf(sync, copied, data);
+  // Secrets have no generation, so nothing else tells a change of their values from an edit of their labels.
+  if (mixesSources)
+    annotations[stampName(sync, ANNOTATIONS.sourcesSeal)] = sealOf(data, copied, sync.metadata.uid);
   return {
     type,
     data,

@@ -7,6 +7,7 @@ import { checkOwnership, conflict, fieldsOwnedBy, isOurs, newRevisionFor, ownedD
 import { planWrite, type WritePlan } from './plan.ts';
 import { explainRefusal, Overtaken } from './refusal.ts';
 import type { Content } from './render.ts';
+import { asRewritten, sealRewrites } from './rewrites.ts';
 
 const MAX_TRIES = 20;
 
@@ -32,7 +33,8 @@ export async function writeTarget(
 
   let current = before;
   for (let tries = 1; tries <= MAX_TRIES; tries++) {
-    const plan = planWrite(sync, current, content, newRevision);
+    const wanted = asRewritten(sync, current, content);
+    const plan = planWrite(sync, current, wanted, newRevision);
     const { revision, changedKeys, mergedKeys, replacesData } = plan;
     const written = ({ metadata }: Secret): Written => ({
       name,
@@ -44,7 +46,8 @@ export async function writeTarget(
       version: targetVersion(sync, secretFacts(metadata)),
     });
     try {
-      return written(await carryOut(kube, sync, plan, current));
+      const stored = await carryOut(kube, sync, plan, current);
+      return written(wanted === content ? await sealRewrites(kube, sync, stored, content) : stored);
     } catch (error) {
       if (!hasCode(error, 409, 422)) throw explainRefusal(name, error);
       const latest = await kube.get(SECRETS, targetOf(sync));

@@ -144,6 +144,36 @@ describe.concurrent('the chart', () => {
     });
   });
 
+  test("gives Node three quarters of each memory limit, and each of delivery's rights only by its value", async ({
+    world,
+  }) => {
+    const limit = (memory) => ({ resources: { limits: { memory } } });
+    const objects = await render(world, {
+      image: IMAGE,
+      rbac: { restartConsumers: false, refreshMounts: false },
+      watcher: limit('1.5Gi'),
+      scheduler: limit(null),
+      syncer: limit('500M'),
+      gateway: { ...ON, env: [{ name: 'NODE_OPTIONS', value: '--mine' }] },
+    });
+    const optionsOf = ({ spec }) =>
+      spec.template.spec.containers[0].env.flatMap(({ name, value }) =>
+        name === 'NODE_OPTIONS' ? value : [],
+      );
+    expect(
+      Object.fromEntries(objects('Deployment').map((object) => [componentOf(object), optionsOf(object)])),
+    ).toEqual({
+      watcher: ['--max-old-space-size=1152'],
+      scheduler: [],
+      syncer: ['--max-old-space-size=357'],
+      gateway: ['--mine'],
+    });
+    const rules = objects('ClusterRole').flatMap((role) => role.rules);
+    const verbsOn = (resource) =>
+      rules.flatMap(({ resources, verbs }) => (resources.includes(resource) ? verbs : []));
+    expect([verbsOn('pods'), verbsOn('deployments')]).toEqual([[], ['patch']]);
+  });
+
   test("merges a component's own values over the common ones, and makes no Secret beside the user's", async ({
     world,
   }) => {

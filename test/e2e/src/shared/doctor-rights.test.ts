@@ -106,6 +106,8 @@ test('each account is held to the namespaces of its workload, and pods must be r
       1,
       `problem rights: the syncer's account ${t.namespace}/syncer may not patch, delete secrets in ${t.namespace} -> grant`,
       /warning rights: .* may not patch deployments, statefulsets, daemonsets .* -> if you use spec.restart/,
+      /^warning .* may not list deployments.* if you use delivery.restartConsumers/,
+      /^warning .* may not list, patch pods.* if you use delivery.refreshMounts/,
       `watcher may not get, list, watch, create, update leases (coordination.k8s.io) in ${other.namespace}`,
       /warning pods: deployment .*gateway is scaled to 0/,
       /warning pods: deployment .*syncer has 2 of 3 ready/,

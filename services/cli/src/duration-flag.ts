@@ -1,0 +1,8 @@
+import { parseDuration } from '@freshet/api';
+import { UsageError } from './usage-error.ts';
+
+export function millisecondsIn(flag: string, duration: string): number {
+  const ms = parseDuration(duration);
+  if (!ms.ok) throw new UsageError(`${flag}: ${ms.problem}`);
+  return Math.ceil(ms.value);
+}
