@@ -1,11 +1,11 @@
 # From the repository's root: docker build --file deploy/Dockerfile --tag freshet .
-FROM --platform=$BUILDPLATFORM node:22-slim AS build
+FROM --platform=$BUILDPLATFORM node:22.22.3-slim AS build
 WORKDIR /src
 COPY . .
 RUN npm ci --ignore-scripts && node services/cli/build.mjs
 
-# The bundle needs no npm packages, and is the same on every platform.
-FROM node:22-alpine
+# The bundle needs no npm packages, and is the same on every platform. npm run test:pods runs it on this version of Node.
+FROM node:22.22.3-alpine
 COPY --from=build /src/package.json /opt/freshet/package.json
 COPY --from=build /src/dist /opt/freshet/dist
 RUN ln -s /opt/freshet/dist/freshet.js /usr/local/bin/freshet

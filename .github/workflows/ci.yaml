@@ -11,7 +11,7 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-24.04
-    timeout-minutes: 30
+    timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
         with:
@@ -24,4 +24,7 @@ jobs:
           cache: npm
       # The tests fetch their servers from conda-forge with it.
       - uses: mamba-org/setup-micromamba@v2
-      - run: .ci/run
+      # The tests with real Pods need root, and a user namespace in which they have all capabilities.
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - run: sudo git config --system --add safe.directory "$PWD"
+      - run: sudo env "PATH=$PATH" CI=true .ci/run

@@ -1,24 +1,7 @@
-// Node 20 cannot load the harness's TypeScript, so the benchmark is bundled first.
-import { fileURLToPath } from 'node:url';
-import { build } from 'esbuild';
+import { runBundled } from '../../tools/run-bundled.mjs';
 
-const pathTo = (file) => fileURLToPath(new URL(file, import.meta.url));
-await build({
-  entryPoints: { main: pathTo('src/main.ts'), 'bare-loop': pathTo('src/floors/bare-loop.ts') },
-  // As deep in the workspace as the harness's own files, which find the built command by a relative path.
-  outdir: pathTo('dist'),
-  outExtension: { '.js': '.mjs' },
-  bundle: true,
-  format: 'esm',
-  platform: 'node',
-  plugins: [
-    {
-      name: 'workspace only',
-      setup: (bundler) =>
-        bundler.onResolve({ filter: /^[^./]/ }, ({ path }) =>
-          path.startsWith('@freshet/') ? undefined : { external: true },
-        ),
-    },
-  ],
+await runBundled(import.meta.dirname, {
+  main: './src/main.ts',
+  'bare-loop': './src/floors/bare-loop.ts',
+  'mount-delays': './src/mount-delays.ts',
 });
-await import('./dist/main.mjs');

@@ -7,6 +7,7 @@ import * as firstSync from './scenarios/first-sync.ts';
 import * as isolation from './scenarios/isolation.ts';
 import * as largeValues from './scenarios/large-values.ts';
 import * as latency from './scenarios/latency.ts';
+import * as mounts from './scenarios/mounts.ts';
 import * as replicas from './scenarios/replicas.ts';
 import * as scale from './scenarios/scale.ts';
 
@@ -19,6 +20,7 @@ const SCENARIOS = {
   calls,
   'large-values': largeValues,
   scale,
+  mounts,
 };
 const USAGE = `usage: npm run bench -- [--runs N] [${Object.keys(SCENARIOS).join('|')}]...`;
 

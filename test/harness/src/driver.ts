@@ -11,14 +11,14 @@ export class Driver {
   #server;
 
   /** Pass `server` for TLS. */
-  static async start(server = createServer(), scheme = 'http') {
+  static async start(server = createServer(), scheme = 'http', host = '127.0.0.1') {
     const driver = new Driver();
     driver.#server = server;
     server.keepAliveTimeout = 120_000;
     server.on('connection', () => driver.connections++);
     server.on('request', (request, response) => void driver.#answer(request, response));
-    await once(server.listen(0, '127.0.0.1'), 'listening');
-    driver.url = `${scheme}://127.0.0.1:${server.address().port}/credentials`;
+    await once(server.listen(0, host), 'listening');
+    driver.url = `${scheme}://${host}:${server.address().port}/credentials`;
     return driver;
   }
 

@@ -8,8 +8,8 @@ export function findInDebianCache(cache: string, name: string, debianPackage = n
     .find(isExecutable);
 }
 
-/** Unpacks a package without installing it. The package lists are fetched privately, so it needs no root. */
-export async function unpackFromDebian(cache: string, name: string): Promise<void> {
+/** Unpacks packages into the folder `name`, and installs none. The package lists are fetched privately, so it needs no root. */
+export async function unpackFromDebian(cache: string, name: string, packages = [name]): Promise<void> {
   const [apt, dpkg] = [findOnPath('apt-get'), findOnPath('dpkg-deb')];
   if (!apt || !dpkg)
     throw new Error("apt-get or dpkg-deb is not on PATH; with them, Debian's package is fetched");
@@ -26,9 +26,9 @@ export async function unpackFromDebian(cache: string, name: string): Promise<voi
 
   // One unreachable repository fails the update, and need not matter for this package.
   await runInstaller(apt, [...privately, 'update'], { cwd: work }).catch(() => {});
-  await runInstaller(apt, [...privately, 'download', name], { cwd: work });
-  const archive = readdirSync(work).find((file) => file.endsWith('.deb')) ?? '';
-  await runInstaller(dpkg, ['--extract', archive, 'root'], { cwd: work });
+  await runInstaller(apt, [...privately, 'download', ...packages], { cwd: work });
+  for (const archive of readdirSync(work).filter((file) => file.endsWith('.deb')))
+    await runInstaller(dpkg, ['--extract', archive, 'root'], { cwd: work });
 
   const destination = join(cache, 'debian', name);
   rmSync(destination, { recursive: true, force: true });

@@ -32,6 +32,15 @@ export function locateHelm(progress: Progress): Promise<string> {
   });
 }
 
+export function locateNode(progress: Progress, version: string): Promise<string> {
+  return locate(progress, {
+    program: 'node',
+    environment: `node-${version}`,
+    packages: [`nodejs=${version}`],
+    installer: `nvm use ${version}`,
+  });
+}
+
 /** PATH comes last, because pip installs moto's command also without the packages that it needs to serve. */
 async function locate(progress: Progress, wanted: TestProgram): Promise<string> {
   const { program, environment, packages, installer } = wanted;

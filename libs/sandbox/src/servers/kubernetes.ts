@@ -23,13 +23,15 @@ export interface KubernetesOptions {
    * cut. Not for anything that is measured.
    */
   saveCpu?: boolean;
+  /** Where the API server listens, for a cluster whose Pods must reach it. Default: loopback. */
+  address?: string;
 }
 
 /** A control plane without nodes: objects are stored, validated and watched, and no Pod runs. */
 export async function startKubernetes(
   group: ProcessGroup,
   programs: ProgramPaths,
-  { saveCpu = false }: KubernetesOptions = {},
+  { saveCpu = false, address = LOOPBACK }: KubernetesOptions = {},
 ): Promise<Kubernetes> {
   const goRuntime: Record<string, string> = saveCpu ? { GOGC: '400', GOMAXPROCS: '1' } : {};
   const [etcdUrl, peerUrl] = [
@@ -38,7 +40,7 @@ export async function startKubernetes(
   ];
   const port = await freePort();
   const access = {
-    server: `https://${LOOPBACK}:${port}`,
+    server: `https://${address}:${port}`,
     caFile: group.file('certs', 'apiserver.crt'),
     token: randomUUID(),
   };
@@ -71,11 +73,11 @@ export async function startKubernetes(
     args: [
       `--etcd-servers=${etcdUrl}`,
       `--cert-dir=${group.file('certs')}`,
-      `--bind-address=${LOOPBACK}`,
-      `--advertise-address=${LOOPBACK}`,
+      `--bind-address=${address}`,
+      `--advertise-address=${address}`,
       `--secure-port=${port}`,
       // It would refuse to publish a loopback address as the endpoint of the kubernetes Service.
-      '--endpoint-reconciler-type=none',
+      ...(address === LOOPBACK ? ['--endpoint-reconciler-type=none'] : []),
       '--authorization-mode=RBAC',
       `--token-auth-file=${group.file('tokens.csv')}`,
       '--service-cluster-ip-range=10.0.0.0/24',

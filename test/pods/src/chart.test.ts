@@ -1,0 +1,161 @@
+import { dirname } from 'node:path';
+import { appSpec, seenBy } from '@freshet/harness/node/app';
+import { freshetImage } from '@freshet/harness/node/images';
+import { NODE_NAME } from '@freshet/harness/node/node';
+import { shippedNodeVersion } from '@freshet/harness/node/programs';
+import { iso, runFreshet } from '@freshet/harness/world';
+import { until } from '@freshet/sandbox';
+import { currentBuild, releasedBuild } from '@freshet/upgrade/builds';
+import { RELEASES } from '@freshet/upgrade/releases';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { Cluster } from './cluster.ts';
+import { IMAGES, Install } from './install.ts';
+
+const BUILDS = { released: releasedBuild(RELEASES.at(-1).commit), current: currentBuild };
+const CURRENT = { chart: BUILDS.current.chart, tag: 'current', pods: 6 };
+
+let cluster, install;
+
+beforeAll(async () => {
+  cluster = await Cluster.start();
+  const { programs } = cluster.node;
+  const images = [
+    { tag: IMAGES.nats, programs: [programs['nats-server']] },
+    { tag: IMAGES.redis, programs: [programs['redis-server'], programs['redis-cli']] },
+    ...Object.entries(BUILDS).map(([tag, { executable }]) =>
+      freshetImage(`${IMAGES.freshet}:${tag}`, dirname(dirname(executable)), programs.node),
+    ),
+  ];
+  for (const image of images) await cluster.node.addImage(image);
+  install = await Install.prepare(cluster, 'freshet', 'shop');
+});
+
+afterAll(async () => {
+  install?.driver.close();
+  await cluster?.close();
+});
+
+/**
+ * Shows that a timed request which waits through a disruption is served, once and not early. Nobody knows how long
+ * the disruption will take, so there is a request for every ten seconds, each for an object of its own.
+ */
+async function expectTimedRequestSurvives(subject, stem, disrupt) {
+  const names = Array.from({ length: 24 }, (_, index) => `${stem}-${index}`);
+  await Promise.all(names.map((name) => subject.sync(name, 'old')));
+  const times = names.map((_, index) => Date.now() + (index + 2) * 10_000);
+  for (const [index, name] of names.entries()) {
+    subject.driver.set(name, { data: { password: 'new' } });
+    await subject.requeue({ id: name, at: iso(times[index]) });
+  }
+  await disrupt();
+
+  const next = times.findIndex((time) => time > Date.now());
+  expect(next, 'a request is still pending').toBeGreaterThanOrEqual(0);
+  for (const name of names.slice(0, next + 1)) await subject.holds(name, 'new');
+  const reads = subject.driver.readsOf(names[next]);
+  expect(reads.map(({ at }) => at >= times[next])).toEqual([false, true]);
+}
+
+const restartsIn = (pods) =>
+  pods.flatMap(({ status }) => status.containerStatuses.map(({ restartCount }) => restartCount));
+
+test('a timed request waits through a rolling upgrade from the last release', async () => {
+  await install.deploy({ ...CURRENT, chart: BUILDS.released.chart, tag: 'released' });
+  await expectTimedRequestSurvives(install, 'upgrade', () => install.deploy(CURRENT));
+  expect(restartsIn(await cluster.pods('freshet'))).toEqual([0, 0, 0, 0, 0, 0]);
+});
+
+test("the services run on the image's Node, with a heap that follows their limit, and doctor finds nothing", async () => {
+  const inPod = (...command) =>
+    cluster.kubectl('exec', '-n', 'freshet', 'deployment/freshet-scheduler', '--', ...command);
+  const facts =
+    'JSON.stringify([process.versions.node, process.getuid(), v8.getHeapStatistics().heap_size_limit / 2 ** 20])';
+  const [version, user, heapMiB] = JSON.parse(await inPod('node', '--print', facts));
+  expect([version, user]).toEqual([shippedNodeVersion(), 65_532]);
+  expect(heapMiB).toBeGreaterThanOrEqual(384);
+  expect(heapMiB).toBeLessThan(512);
+  expect(await inPod('freshet', 'doctor', '--only', 'redis,services')).not.toMatch(/^(warning|problem)/m);
+  const outside = await freshet('doctor', '-n', 'freshet', '--only', 'cluster,crds,rights,pods', '--json');
+  expect(JSON.parse(outside.stdout).findings.filter(({ result }) => result !== 'ok')).toEqual([]);
+});
+
+const freshet = (...args) => runFreshet(args, { KUBECONFIG: cluster.kubernetes.kubeconfig });
+
+function deployment(name, uses) {
+  const labels = { app: name };
+  return {
+    apiVersion: 'apps/v1',
+    kind: 'Deployment',
+    metadata: { namespace: 'shop', name },
+    spec: { selector: { matchLabels: labels }, template: { metadata: { labels }, spec: appSpec(uses) } },
+  };
+}
+
+/** Resolves with the Deployment's only Pod. */
+function sees(name, path, password, timeoutMs = 60_000) {
+  const isSeen = async () => {
+    const [pod, ...others] = await cluster.pods('shop', `app=${name}`);
+    return others.length === 0 && (await seenBy(pod, path)) === password && pod;
+  };
+  return until(`${name} sees ${password} at ${path}`, isSeen, timeoutMs);
+}
+
+async function rotate(password) {
+  install.driver.set('db', { data: { password } });
+  await install.requeue({ id: 'db' });
+  await install.holds('db', password);
+}
+
+test('a requeue through the gateway reaches a mounted file and an environment variable', async () => {
+  await install.sync('db', 'one', { delivery: { refreshMounts: true, restartConsumers: true } });
+  await cluster.apply(deployment('by-env', { env: 'db' }), deployment('by-file', { mount: 'db' }));
+  await sees('by-env', '/env', 'one');
+  const before = await sees('by-file', '/file/password', 'one');
+
+  // A kubelet's own rounds are a minute apart, so they cannot explain both.
+  for (const password of ['two', 'three']) {
+    await rotate(password);
+    const pod = await sees('by-file', '/file/password', password, 20_000);
+    expect([pod.metadata.uid, restartsIn([pod])]).toEqual([before.metadata.uid, [0]]);
+    await sees('by-env', '/env', password);
+  }
+});
+
+test('verify names a rollout that cannot finish, and ends when it has', async () => {
+  const [old] = await cluster.ready('shop', 1, { selector: 'app=by-env' });
+  await until(
+    'its start lies in an earlier second',
+    () => Date.now() > Date.parse(old.status.containerStatuses[0].state.running.startedAt) + 1000,
+  );
+  await cluster.kubectl('cordon', NODE_NAME);
+  await rotate('four');
+  const stuck = await freshet('verify', '--id', 'db', '--timeout', '5s', '--json');
+  expect([stuck.code, JSON.parse(stuck.stdout).behind]).toMatchObject([
+    1,
+    [{ kind: 'Deployment', name: 'by-env', reason: 'rollout unfinished', pods: [old.metadata.name] }],
+  ]);
+
+  await cluster.kubectl('uncordon', NODE_NAME);
+  expect((await freshet('verify', '--id', 'db', '--timeout', '2m')).code).toBe(0);
+  await sees('by-env', '/env', 'four', 0);
+  await sees('by-file', '/file/password', 'four');
+});
+
+test('a timed request waits through the loss of the NATS and Redis Pods', async () => {
+  await expectTimedRequestSurvives(install, 'loss', () => install.lose('freshet-nats-0', 'freshet-redis-0'));
+});
+
+test('the highly available values come up, and carry a timed request through the loss of a NATS and the primary Redis', async ({
+  onTestFinished,
+}) => {
+  await cluster.kubectl('delete', 'secretsyncs', '-n', 'shop', '--all', '--wait=false');
+  await install.release.helm(['uninstall', 'freshet']);
+  const replicated = await Install.prepare(cluster, 'replicated', 'bank');
+  onTestFinished(() => replicated.driver.close());
+  // The CRDs have stayed.
+  const flags = [`--values=${CURRENT.chart}/values-ha.yaml`, '--set=crds.install=false'];
+  await replicated.deploy({ ...CURRENT, pods: 14, flags });
+  await expectTimedRequestSurvives(replicated, 'loss', () =>
+    replicated.lose('freshet-nats-0', 'freshet-redis-0'),
+  );
+});

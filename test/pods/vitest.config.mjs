@@ -1,0 +1,3 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({ test: { testTimeout: 420_000, hookTimeout: 300_000, bail: 1 } });
