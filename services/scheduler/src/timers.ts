@@ -13,7 +13,7 @@ const PREFIX = 'freshet';
 const COMMAND_DEADLINE_MS = 3 * SECOND;
 const PAGE_SIZE = 32;
 const PING_EVERY_MS = 2 * SECOND;
-const LASTING_FAILURES = 3;
+const LASTING_REFUSALS = 3;
 
 /**
  * Timers as BullMQ delayed jobs. A job is never changed: its id holds its time, so adding it twice is adding
@@ -52,7 +52,7 @@ export class Timers implements TimerStore {
 
   /** Whether Redis answers, and keeps refusing the queue's commands. */
   get isRefused(): boolean {
-    return (this.#worker?.failures ?? 0) >= LASTING_FAILURES;
+    return (this.#worker?.refusals ?? 0) >= LASTING_REFUSALS;
   }
 
   /** Timers that are added at the same moment go to Redis together. */
