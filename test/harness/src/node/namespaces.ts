@@ -23,10 +23,10 @@ export function insideNode(command, holder = process.env[HOLDER]) {
 
 /** Runs a command in a new network that leads nowhere, and resolves with its exit code and what it printed. */
 export async function runBesideNode(command, { stdout = 'inherit' } = {}) {
-  const { runtime } = await locateNodePrograms();
-  await locateHelm(console.error);
   const holder = await makeNamespaces();
   try {
+    const { runtime } = await locateNodePrograms();
+    await locateHelm(console.error);
     const network = [`--target=${holder.pid}`, '--net'];
     const ip = (text) =>
       execFileSync('nsenter', [...network, 'busybox', 'ip', ...text.split(' ')], {
