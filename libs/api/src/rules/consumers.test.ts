@@ -29,7 +29,17 @@ test.for([
   ['a volume in an init container too', mount('plain'), mount('plain'), [], true],
 ])('a Pod that uses %s', ([, app, init, atStart, isMounted]) => {
   const pod = { containers: [{ name: 'app', ...app }], initContainers: [{ name: 'init', ...init }], volumes };
-  expect(secretUseOf(pod, 'db')).toEqual({ atStart, isMounted });
+  expect(secretUseOf(pod, 'db')).toMatchObject({ atStart, isMounted });
+});
+
+test("the kubelet has files to update for any of the Secret's volumes, unless they are used only by subPath", () => {
+  const pods = [
+    { initContainers: [mount('plain')], volumes },
+    { containers: [mount('plain', { subPath: 'a' }), mount('projected')], volumes },
+    { containers: [mount('plain', { subPath: 'a' })], volumes },
+    { containers: [ENV] },
+  ];
+  expect(pods.map((pod) => secretUseOf(pod, 'db').hasFiles)).toEqual([true, true, false, false]);
 });
 
 test('a Rollout stands in for the Deployment whose template it uses', () => {

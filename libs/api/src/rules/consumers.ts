@@ -4,8 +4,10 @@ import type { Container, PodSpec, WorkloadObject } from '../resources/pods.ts';
 export interface SecretUse {
   /** The containers that get the Secret when they start, and never again. */
   atStart: string[];
-  /** Whether the Pod has files that the kubelet keeps up to date. */
+  /** Whether a container that goes on running sees the kubelet's updates of the files. */
   isMounted: boolean;
+  /** Whether the kubelet has files to update, if only for an init container that may be waiting for them. */
+  hasFiles: boolean;
 }
 
 export function secretUseOf(pod: PodSpec | undefined, secretName: string): SecretUse {
@@ -29,7 +31,12 @@ export function secretUseOf(pod: PodSpec | undefined, secretName: string): Secre
   const isMounted = [...sidecars, ...containers].some(mountsWhole);
   // An init container that alone mounts the Secret has presumably passed a copy on.
   const atStart = all.filter((container) => getsAtStart(container) || (!isMounted && mountsWhole(container)));
-  return { atStart: atStart.map(({ name }) => name), isMounted };
+  const isOnlyBySubPath = all.flatMap(mountsOf).length > 0 && !all.some(mountsWhole);
+  return {
+    atStart: atStart.map(({ name }) => name),
+    isMounted,
+    hasFiles: ours.length > 0 && !isOnlyBySubPath,
+  };
 }
 
 /** Those of a namespace's workloads that must be restarted to see a change of the Secret. */

@@ -42,7 +42,7 @@ describe.concurrent('delivery', () => {
       specs.map(([kind, spec]) => world.apply(workload(t, kind, 'app', spec))),
     );
     const pods = await Promise.all(
-      [BY_ENV, BY_FILE].map((spec, index) =>
+      [BY_SUB_PATH, BY_FILE].map((spec, index) =>
         until('the Pod is made', () =>
           world.apply({ ...t.ref('Secret', `pod-${index}`), kind: 'Pod', spec }),
         ),
