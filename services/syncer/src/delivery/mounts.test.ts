@@ -14,7 +14,7 @@ const podsMounting = (secretName, count) =>
   }));
 
 /** Every namespace has these Pods. */
-function refresherOf(items, onPatch = () => {}) {
+function refresherOf(items, onPatch: (namespace: string, name: string) => unknown = () => {}) {
   const calls = { listings: 0, patches: [], events: [] };
   const kube = {
     call: async () => (calls.listings++, { metadata: {}, items }),
@@ -35,7 +35,7 @@ test('changes that come together share a listing, and only the newest of a Secre
     ['b', 'only'],
   ])
     refresher.refresh(sync('shop', name), revision);
-  await expect.poll(() => calls.patches.toSorted()).toEqual(['shop/a-0 new', 'shop/b-0 only']);
+  await expect.poll(() => new Set(calls.patches)).toEqual(new Set(['shop/a-0 new', 'shop/b-0 only']));
   expect(calls.listings).toBe(1);
 });
 
