@@ -154,6 +154,13 @@ describe.for(RELEASES)('after $version', ({ commit }) => {
     await t.settled();
     expect(readCounts(t)).toEqual({ ...readsBefore, ...Object.fromEntries(OWED.map((name) => [name, 2])) });
     expect(t.driver.readsOf('timed')[1].at).toBeGreaterThanOrEqual(at);
+    // A value that expires may be issued. Its status gains the digests that spare it a read when `allow` is edited.
+    const [{ internal }] = before[idle.indexOf('token')];
+    const digest = expect.any(String);
+    Object.assign(internal, {
+      isPlanFixed: true,
+      seen: { ...internal.seen, settings: digest, grants: digest, limits: digest },
+    });
     expect(await snapshot(t, idle)).toEqual(before);
     expect(await wakeAnnotation()).toBe(firstWake);
     expect(await timersIn(world)).toEqual(
