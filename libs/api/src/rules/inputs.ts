@@ -25,7 +25,7 @@ export interface Surroundings {
   backend(ref: BackendRef): Backend | undefined;
   /** `credentialSecretsOf` in libs/backends, which alone knows the settings of each type. */
   credentialSecrets(backend: Backend): ObjectRef[];
-  /** `suspendingBackendOf`, from there too. */
+  /** The backend that suspends the object, as `suspendingBackendOf` in libs/backends names it. */
   suspendedBy(sync: SecretSync): string | undefined;
   secretFacts(ref: ObjectRef): SecretFacts | undefined;
   namespaceLabels(name: string): Labels | undefined;
@@ -38,20 +38,22 @@ export function inputVersions(sync: SecretSync, around: Surroundings): InputVers
   const backends = backendsOf(sync).map((ref) => around.backend(ref));
   const credentials = backends.flatMap((backend) => (backend ? around.credentialSecrets(backend) : []));
 
-  const versionsBy = (versionOf: (backend: Backend) => unknown): string =>
-    abbreviate(backends.map((backend) => (backend ? versionOf(backend) : 'absent')));
   const granted = (rules: Backend['spec']['allow'] = []): string[] =>
     grantedPatterns(rules, namespace, around.namespaceLabels(namespace));
 
   const target = around.secretFacts(targetOf(sync));
   return {
-    backends: versionsBy(({ metadata, spec }) => [metadata.uid, metadata.generation, granted(spec.allow)]),
+    backends: backendVersions(backends, ({ metadata, spec }) => [
+      metadata.uid,
+      metadata.generation,
+      granted(spec.allow),
+    ]),
     settings: settingsVersion(sync, around),
-    grants: versionsBy(({ spec: { allow } }) => [
+    grants: backendVersions(backends, ({ spec: { allow } }) => [
       granted(allow),
       granted(allow?.filter(({ write }) => write)),
     ]),
-    limits: versionsBy(({ spec }) => spec.limits),
+    limits: backendVersions(backends, ({ spec }) => spec.limits),
     secrets: sourceVersions(sync, (ref) => around.secretFacts(ref)),
     credentials: abbreviate(credentials.map((ref) => around.secretFacts(ref)?.resourceVersion)),
     target: targetVersion(sync, target),
@@ -63,7 +65,14 @@ export function inputVersions(sync: SecretSync, around: Surroundings): InputVers
 /** Changes with the address or login of any of the object's backends. */
 export function settingsVersion(sync: SecretSync, around: Pick<Surroundings, 'backend'>): string {
   const backends = backendsOf(sync).map((ref) => around.backend(ref));
-  return abbreviate(backends.map((backend) => (backend ? settingsOf(backend.spec) : 'absent')));
+  return backendVersions(backends, ({ spec }) => settingsOf(spec));
+}
+
+function backendVersions(
+  backends: (Backend | undefined)[],
+  versionOf: (backend: Backend) => unknown,
+): string {
+  return abbreviate(backends.map((backend) => (backend ? versionOf(backend) : 'absent')));
 }
 
 /** Changes with the resourceVersion of any source Secret that the object may read. */
@@ -106,7 +115,7 @@ export function changesSinceStatus(sync: SecretSync, now: InputVersions, around:
   if (spec.suspend) return [];
   const { seen, requeueAt, suspension } = bookkeepingOf(status);
   const suspendedBy = around.suspendedBy(sync);
-  // Other changes stay unaccounted for, so they are found once it is lifted.
+  // Other changes stay unaccounted for, so they are found once the suspension is lifted.
   if (suspendedBy) return suspendedBy === suspension?.by ? [] : ['suspension'];
   if (!seen) return ['spec'];
 

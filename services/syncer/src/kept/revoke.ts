@@ -41,7 +41,7 @@ export async function revokeDue(
   book.revokeAt = revokeAt;
   if (leases.length === 0) return {};
 
-  // Whatever is owed has a time of its own, and this runs again then.
+  // An owed restart has its own timer, and revocation is considered again when that fires.
   if (isRestartOwed) return {};
   const unfinished = await unfinishedRollouts(tools.kube, snapshot.sync);
   if (unfinished.length > 0) {

@@ -53,7 +53,7 @@ export async function followUp(
   return { uncleared, restart, kept, expiresAt: kept && keeper.isWritten ? keeper.expiresAt : undefined };
 }
 
-/** The revision of a change that pods may have missed. None has used a Secret that its first sync creates. */
+/** The revision of a change that pods may have missed. A first sync that creates the Secret is no such change. */
 function changedRevision({ sync, target }: Snapshot, outcome: Outcome): string | undefined {
   const isFirst = bookkeepingOf(sync.status).written?.name !== targetOf(sync).name;
   // A change whose sync crashed does not wait for the backend to be back.
