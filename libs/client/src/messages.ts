@@ -20,7 +20,14 @@ export interface RequeueRequest extends RequeueTarget {
   at?: Date | string;
   /** Also replace generated values. */
   rotate?: boolean | 'true';
+  /** Replaces the pending request that has this timerId and the same namespace, or none. */
+  timerId?: string;
+  /** The version that the backend now has. A read that gives an older one is repeated for a while. */
+  version?: string;
+  /** The value has changed, and its version is not known. A read that finds no change is repeated a few times. */
+  expectChange?: boolean | 'true';
   reason?: string;
+  requester?: string;
   requestId?: string;
 }
 
@@ -28,8 +35,19 @@ export interface RequeueRequest extends RequeueTarget {
 export interface DueRequest extends RequeueTarget {
   at?: string;
   rotate?: 'true';
+  timerId?: string;
+  version?: string;
+  expectChange?: 'true';
   reason?: string;
+  requester?: string;
   requestId: string;
+}
+
+/** Which request it was, why it was made and by whom. */
+export interface RequestOrigin {
+  requestId: string;
+  reason?: string;
+  requester?: string;
 }
 
 export interface ObjectEventData {
@@ -45,13 +63,21 @@ export interface ObjectEventData {
   reason?: string;
   message?: string;
   served?: number;
+  requests?: RequestOrigin[];
 }
 
-export interface MatchedEventData extends RequeueTarget {
-  requestId: string;
+export interface MatchedEventData extends RequeueTarget, RequestOrigin {
   count: number;
   seq?: number;
   objects: { kind: string; namespace: string; name: string; ticket: number }[];
+}
+
+export interface CancelledEventData extends RequestOrigin {
+  timerId: string;
+  namespace?: string;
+  /** 1 if a pending request was removed, and 0 if there was none. */
+  count: number;
+  seq?: number;
 }
 
 export interface RejectedEventData {
@@ -77,6 +103,7 @@ export type ObjectEvent = CloudEvent<
 export type FreshetEvent =
   | ObjectEvent
   | CloudEvent<'matched' | 'matched-part', MatchedEventData>
+  | CloudEvent<'cancelled', CancelledEventData>
   | CloudEvent<'rejected', RejectedEventData>;
 
 /** An event's type without `dev.freshet.`. */

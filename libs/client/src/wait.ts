@@ -76,6 +76,7 @@ export class Wait {
       if (this.#count !== undefined) this.#answer(event);
       else if (event.data.served !== undefined) this.#early.set(keyOf(event.data), event);
     } else if (
+      event.type !== 'dev.freshet.cancelled' &&
       event.data.seq === this.receipt.seq &&
       event.source === 'freshet/watcher' &&
       this.#count === undefined

@@ -9,6 +9,7 @@ import type { StatusFlags } from './commands/status.ts';
 import type { SuspendFlags } from './commands/suspend.ts';
 import type { TreeFlags } from './commands/tree.ts';
 import type { VerifyFlags } from './commands/verify.ts';
+import { addDoctor } from './doctor/flags.ts';
 import { addSettings, isGiven } from './setting-flags.ts';
 
 // Commander would keep the last, and drop the others without a word.
@@ -44,7 +45,7 @@ function examples(...lines: string[]): string {
   return `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;
 }
 
-export function addRequeue(program: Command): void {
+function addRequeue(program: Command): void {
   const command = program
     .command('requeue')
     .summary('Ask for a sync, now or at a time')
@@ -86,7 +87,7 @@ export function addRequeue(program: Command): void {
   });
 }
 
-export function addVerify(program: Command): void {
+function addVerify(program: Command): void {
   const command = program
     .command('verify')
     .summary('Wait until everything has the current value')
@@ -108,7 +109,7 @@ export function addVerify(program: Command): void {
   });
 }
 
-export function addSuspendAndResume(program: Command): void {
+function addSuspendAndResume(program: Command): void {
   const summaries = {
     suspend: 'Stop SecretSyncs, a backend or some of its keys from being read',
     resume: 'Lift a suspension, and read what is owed',
@@ -140,7 +141,7 @@ export function addSuspendAndResume(program: Command): void {
   }
 }
 
-export function addEvents(program: Command): void {
+function addEvents(program: Command): void {
   const command = program
     .command('events')
     .summary('Show syncs and requests as they happen')
@@ -160,7 +161,7 @@ export function addEvents(program: Command): void {
   });
 }
 
-export function addStatus(program: Command): void {
+function addStatus(program: Command): void {
   const command = program
     .command('status')
     .summary('Show SecretSyncs, those that need attention first')
@@ -175,7 +176,7 @@ export function addStatus(program: Command): void {
   });
 }
 
-export function addSchedule(program: Command): void {
+function addSchedule(program: Command): void {
   const command = program
     .command('schedule')
     .summary('Show what will run when')
@@ -192,7 +193,7 @@ export function addSchedule(program: Command): void {
   );
 }
 
-export function addTree(program: Command): void {
+function addTree(program: Command): void {
   const command = program
     .command('tree')
     .summary('Show the chain that a SecretSync is part of')
@@ -207,4 +208,16 @@ export function addTree(program: Command): void {
   command.action(async (name: string, flags: TreeFlags) =>
     (await import('./commands/tree.ts')).tree(name, flags, read().kubeconfig),
   );
+}
+
+/** The commands that talk to a cluster or its NATS. */
+export function addClusterCommands(program: Command): void {
+  addRequeue(program);
+  addVerify(program);
+  addSuspendAndResume(program);
+  addEvents(program);
+  addStatus(program);
+  addSchedule(program);
+  addTree(program);
+  addDoctor(program);
 }

@@ -1,4 +1,11 @@
-import { matchedEventData, objectEventData, rejectedEventData, requeueRequest } from '@freshet/api';
+import {
+  cancelledEventData,
+  cancelRequest,
+  matchedEventData,
+  objectEventData,
+  rejectedEventData,
+  requeueRequest,
+} from '@freshet/api';
 import { settings as cosi } from '@freshet/cosi/settings';
 import { openApiSchemaOf, RESOURCES } from '@freshet/crds';
 import { settings as gateway } from '@freshet/gateway/settings';
@@ -66,8 +73,10 @@ test('docs/fields.md says what the schemas say; `npm run docs` rewrites it', asy
       section(kind, schema, kind === 'ClusterSecretBackend' ? backendRows : []),
     ),
     section('Requeue request', requeueRequest),
+    section('Cancel request', cancelRequest),
     section('Data of an event about an object', objectEventData),
     section('Data of a matched event', matchedEventData),
+    section('Data of a cancelled event', cancelledEventData),
     section('Data of a rejected event', rejectedEventData),
     settingsSection(),
   ];

@@ -6,16 +6,7 @@ import { settings as schedulerSettings } from '@freshet/scheduler/settings';
 import { settings as syncerSettings } from '@freshet/syncer/settings';
 import { settings as watcherSettings } from '@freshet/watcher/settings';
 import { Command } from 'commander';
-import {
-  addEvents,
-  addRequeue,
-  addSchedule,
-  addStatus,
-  addSuspendAndResume,
-  addTree,
-  addVerify,
-} from './command-flags.ts';
-import { addDoctor } from './doctor/flags.ts';
+import { addClusterCommands } from './command-flags.ts';
 import type { ImportFlags } from './commands/import.ts';
 import { addSettings } from './setting-flags.ts';
 
@@ -32,14 +23,7 @@ export function createProgram(version: string): Command {
     .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2));
 
   program.commandsGroup('Commands:');
-  addRequeue(program);
-  addVerify(program);
-  addSuspendAndResume(program);
-  addEvents(program);
-  addStatus(program);
-  addSchedule(program);
-  addTree(program);
-  addDoctor(program);
+  addClusterCommands(program);
   addImport(program);
   addCrds(program);
   addDev(program);

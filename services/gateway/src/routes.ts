@@ -1,5 +1,5 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { Json, MAX_REQUEUE_BYTES, parseRequeue, type RequeueRequest } from '@freshet/api';
+import { isCancel, Json, MAX_REQUEUE_BYTES, parseRequeue, type RequeueRequest } from '@freshet/api';
 import { type Freshet, InvalidRequestError, NotStoredError } from '@freshet/client';
 import type { Counter, Logger } from '@freshet/runtime';
 import { fastify, type FastifyError, type FastifyInstance, type FastifyRequest } from 'fastify';
@@ -44,6 +44,7 @@ export function createApp(gateway: Gateway): FastifyInstance {
   app.post(REQUEUE, { bodyLimit: MAX_REQUEUE_BYTES }, async (request, reply) => {
     const parsed = parseRequeue(bodyOf(request), Date.now());
     if (!parsed.ok) throw new Refusal(400, parsed.problem);
+    if (isCancel(parsed.value)) throw new Refusal(400, 'this route takes no cancel');
     const key = request.headers['idempotency-key']?.toString() || randomUUID();
     const requestId = parsed.value.requestId ?? idFrom(key);
     await store(gateway, callerOf(request), [{ ...parsed.value, requestId }], key);

@@ -1,4 +1,12 @@
-import { type DueRequest, HOUR, MAX_AMENDED_BYTES, parseRequeue, requestIdIn, SECOND } from '@freshet/api';
+import {
+  type DueRequest,
+  HOUR,
+  isCancel,
+  MAX_AMENDED_BYTES,
+  parseRequeue,
+  requestIdIn,
+  SECOND,
+} from '@freshet/api';
 import {
   type CopyLocation,
   decodeTimedCopy,
@@ -54,6 +62,7 @@ export class Requests {
       return 'done';
     }
 
+    if (isCancel(parsed.value)) return 'done';
     const request = { ...parsed.value, requestId: parsed.value.requestId ?? id };
     const at = request.at === undefined ? 0 : Date.parse(request.at);
     const isTimed = at > this.clock.now();

@@ -1,8 +1,14 @@
 import * as z from 'zod';
 import { timestamp } from '../resources/fields.ts';
-import { matchedEventData, OBJECT_EVENTS, objectEventData, rejectedEventData } from './events.ts';
+import {
+  cancelledEventData,
+  matchedEventData,
+  OBJECT_EVENTS,
+  objectEventData,
+  rejectedEventData,
+} from './events.ts';
 import { TARGETS } from './parse-requeue.ts';
-import { dueRequest, requeueRequest } from './requeue.ts';
+import { cancelRequest, dueRequest, requeueRequest } from './requeue.ts';
 import { DUE_SUBJECT, EVENTS_SUBJECT, REQUEUE_SUBJECT } from './subjects.ts';
 
 const ONE_TARGET = {
@@ -29,11 +35,13 @@ function cloudEvent(types: readonly string[], data: z.ZodType): z.ZodType {
 export function messageSchemas(): Record<string, object> {
   const schemas = {
     requeue: requeueRequest.strict().meta({ description: requeueRequest.description, ...ONE_TARGET }),
+    cancel: cancelRequest.strict().meta({ description: cancelRequest.description }),
     due: dueRequest.meta({ description: 'A request whose time has come.', ...ONE_TARGET }),
     'object-event': cloudEvent(OBJECT_EVENTS, objectEventData).describe('What happened to one object.'),
     'matched-event': cloudEvent(['matched', 'matched-part'], matchedEventData).describe(
       'What a request matched.',
     ),
+    'cancelled-event': cloudEvent(['cancelled'], cancelledEventData).describe('What a cancel removed.'),
     'rejected-event': cloudEvent(['rejected'], rejectedEventData).describe('Why a request was refused.'),
   };
   return Object.fromEntries(
@@ -46,24 +54,27 @@ export function messageSchemas(): Record<string, object> {
 
 /** It refers to each of the schemas as ./NAME.schema.json. */
 export function asyncApiDocument(version: string): object {
-  const channel = (address: string, schema: string, parameters?: object): object => ({
+  const channel = (address: string, schemas: string[], parameters?: object): object => ({
     address,
     parameters,
-    messages: { [schema]: { payload: { $ref: `./${schema}.schema.json` } } },
+    messages: Object.fromEntries(
+      schemas.map((schema) => [schema, { payload: { $ref: `./${schema}.schema.json` } }]),
+    ),
   });
   const channels = {
-    requeue: channel(REQUEUE_SUBJECT, 'requeue'),
-    due: channel(DUE_SUBJECT, 'due'),
-    objectEvents: channel(`${EVENTS_SUBJECT}.{what}.{kind}.{namespace}.{name}`, 'object-event', {
+    requeue: channel(REQUEUE_SUBJECT, ['requeue', 'cancel']),
+    due: channel(DUE_SUBJECT, ['due']),
+    objectEvents: channel(`${EVENTS_SUBJECT}.{what}.{kind}.{namespace}.{name}`, ['object-event'], {
       what: { enum: OBJECT_EVENTS },
       kind: { description: 'In lower case.' },
       namespace: { description: '_ for a cluster-scoped object.' },
       name: { description: 'It may hold dots.' },
     }),
-    matched: channel(`${EVENTS_SUBJECT}.{what}`, 'matched-event', {
+    matched: channel(`${EVENTS_SUBJECT}.{what}`, ['matched-event'], {
       what: { enum: ['matched', 'matched-part'] },
     }),
-    rejected: channel(`${EVENTS_SUBJECT}.rejected`, 'rejected-event'),
+    cancelled: channel(`${EVENTS_SUBJECT}.cancelled`, ['cancelled-event']),
+    rejected: channel(`${EVENTS_SUBJECT}.rejected`, ['rejected-event']),
   };
   const operations = Object.keys(channels).map((name) => [
     name,

@@ -17,6 +17,14 @@ const TRIGGERS = [
 /** The reason for a sync. */
 export type Trigger = (typeof TRIGGERS)[number];
 
+const origin = {
+  requestId: z.string().describe('The request.'),
+  reason: z.string().optional().describe('Its reason.'),
+  requester: z.string().optional().describe('Its requester.'),
+};
+
+const seq = z.int().optional().describe('The seq with which NATS acknowledged the request.');
+
 export const objectEventData = z.object({
   kind: z.string().describe('The kind of the object.'),
   namespace: z.string().describe('Its namespace. Empty for a cluster-scoped object.'),
@@ -32,13 +40,14 @@ export const objectEventData = z.object({
     .int()
     .optional()
     .describe('This is the answer to every request whose ticket for this object is this number or less.'),
+  requests: z.array(z.object(origin)).optional().describe('The requests that this answers.'),
 });
 
 export const matchedEventData = z.object({
-  requestId: z.string().describe('The request.'),
+  ...origin,
   ...requeueTarget.shape,
   count: z.int().describe('How many objects matched. It may be 0.'),
-  seq: z.int().optional().describe('The seq with which NATS acknowledged the request.'),
+  seq,
   objects: z
     .array(
       z.object({
@@ -51,6 +60,14 @@ export const matchedEventData = z.object({
       }),
     )
     .describe('Up to 1,000 of the matches. Any others are in matched-part events, which come first.'),
+});
+
+export const cancelledEventData = z.object({
+  ...origin,
+  timerId: z.string().describe('The timer that the cancel named.'),
+  namespace: z.string().optional().describe('The namespace that the cancel named.'),
+  count: z.int().describe('1 if a pending request was removed, and 0 if there was none.'),
+  seq,
 });
 
 export const rejectedEventData = z.object({
@@ -70,9 +87,12 @@ export const OBJECT_EVENTS = [
 
 export type ObjectEventData = z.infer<typeof objectEventData>;
 
+export type CancelledEventData = z.infer<typeof cancelledEventData>;
+
 export type FreshetEvent =
   | { what: (typeof OBJECT_EVENTS)[number]; data: ObjectEventData }
   | { what: 'matched' | 'matched-part'; data: z.infer<typeof matchedEventData> }
+  | { what: 'cancelled'; data: CancelledEventData }
   | { what: 'rejected'; data: z.infer<typeof rejectedEventData> };
 
 /** An event as it travels: CloudEvents 1.0 in JSON. */

@@ -5,14 +5,14 @@ import { accept, type Parsed, refuse } from '../text/parsed.ts';
 import { quote } from '../text/quote.ts';
 import { parseSelector } from '../text/selector.ts';
 import { formatTime, parseTime } from '../text/time.ts';
-import { MAX_REQUEUE_DAYS } from './requeue-limit.ts';
-import type { RequeueRequest } from './requeue.ts';
+import { MAX_REQUEUE_DAYS, MAX_TIMER_ID_LENGTH } from './requeue-limit.ts';
+import type { CancelRequest, RequeueMessage, RequeueRequest } from './requeue.ts';
 
 export const MAX_REQUEUE_BYTES = 16 * 1024;
-/** Marks a request to which the client or the gateway may have added a requestId and a namespace. */
+/** Marks a request to which the client or the gateway may have added a requestId, a requester and a namespace. */
 export const AMENDED_HEADER = 'Freshet-Amended';
 /** With room for those, so that a producer has the whole limit to itself. */
-export const MAX_AMENDED_BYTES = MAX_REQUEUE_BYTES + 256;
+export const MAX_AMENDED_BYTES = MAX_REQUEUE_BYTES + 512;
 
 export const TARGETS = ['name', 'id', 'selector', 'backend', 'clusterBackend'] as const;
 export const REQUEUE_FIELDS: readonly string[] = [
@@ -21,9 +21,14 @@ export const REQUEUE_FIELDS: readonly string[] = [
   'kind',
   'at',
   'rotate',
+  'timerId',
+  'version',
+  'expectChange',
   'reason',
+  'requester',
   'requestId',
 ];
+export const CANCEL_FIELDS: readonly string[] = ['cancel', 'namespace', 'reason', 'requester', 'requestId'];
 const NAMES = {
   name: OBJECT_NAME,
   backend: OBJECT_NAME,
@@ -37,7 +42,7 @@ export function parseRequeue(
   message: Uint8Array,
   now: number,
   maxBytes = MAX_REQUEUE_BYTES,
-): Parsed<RequeueRequest> {
+): Parsed<RequeueMessage> {
   if (message.length > maxBytes) {
     return refuse(`the message has ${message.length} bytes; shorten it to at most ${MAX_REQUEUE_BYTES}`);
   }
@@ -46,12 +51,12 @@ export function parseRequeue(
 
   const fields: Record<string, string> = {};
   for (const [name, value] of json.members) {
-    if (!REQUEUE_FIELDS.includes(name))
-      return refuse(`unknown field ${quote(name)}; use ${REQUEUE_FIELDS.join(', ')}`);
+    if (!REQUEUE_FIELDS.includes(name) && name !== 'cancel')
+      return refuse(`unknown field ${quote(name)}; use ${REQUEUE_FIELDS.join(', ')}, or cancel`);
     if (value.type === 'null' || value.text === '') continue;
     if (name in fields) return refuse(`${name} is given twice; send one message for each`);
-    if (name === 'rotate') {
-      if (!/^(true|false)$/i.test(value.text)) return refuse('rotate must be true or false');
+    if (name === 'rotate' || name === 'expectChange') {
+      if (!/^(true|false)$/i.test(value.text)) return refuse(`${name} must be true or false`);
       if (/true/i.test(value.text)) fields[name] = 'true';
       continue;
     }
@@ -60,11 +65,24 @@ export function parseRequeue(
     }
     fields[name] = value.text;
   }
-  return checkRequeue(fields, now);
+  const { cancel } = fields;
+  return cancel === undefined ? checkRequeue(fields, now) : checkCancel({ ...fields, cancel });
+}
+
+export function isCancel(message: RequeueMessage): message is CancelRequest {
+  return 'cancel' in message;
+}
+
+function checkCancel(request: CancelRequest): Parsed<CancelRequest> {
+  const stray = Object.keys(request).find((field) => !CANCEL_FIELDS.includes(field));
+  if (stray) return refuse(`cancel does not go with ${stray}; give only ${CANCEL_FIELDS.join(', ')}`);
+  const problem = problemWithNames(request) ?? problemWithTimerId('cancel', request.cancel);
+  return problem ? refuse(problem) : accept(request);
 }
 
 function checkRequeue(request: RequeueRequest, now: number): Parsed<RequeueRequest> {
-  const problem = problemWithTarget(request);
+  const problem =
+    problemWithTarget(request) ?? problemWithNames(request) ?? problemWithTimerId('timerId', request.timerId);
   if (problem) return refuse(problem);
   if (request.at === undefined) return accept(request);
 
@@ -89,13 +107,22 @@ function problemWithTarget(request: RequeueRequest): string | undefined {
   if ((target === 'name' || target === 'backend') && !mayBeClusterScoped && !request.namespace) {
     return `${target} needs a namespace; add "namespace"`;
   }
+  const selector = request.selector === undefined ? undefined : parseSelector(request.selector);
+  return selector?.ok === false ? `selector: ${selector.problem}` : undefined;
+}
+
+function problemWithNames(request: RequeueRequest): string | undefined {
   for (const [field, { pattern, maxLength }] of Object.entries(NAMES)) {
     const name = request[field as keyof typeof NAMES];
     if (name === undefined || (name.length <= maxLength && pattern.test(name))) continue;
     return `${field}: ${quote(name)} is not a Kubernetes name; use lower-case letters, digits and '-'`;
   }
-  const selector = request.selector === undefined ? undefined : parseSelector(request.selector);
-  return selector?.ok === false ? `selector: ${selector.problem}` : undefined;
+  return undefined;
+}
+
+function problemWithTimerId(field: string, { length }: string = ''): string | undefined {
+  if (length <= MAX_TIMER_ID_LENGTH) return undefined;
+  return `${field} has ${length} characters; shorten it to at most ${MAX_TIMER_ID_LENGTH}`;
 }
 
 /** The requestId of a message that was refused, so that its producer can recognise the rejection. */

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { namespaceName, objectName } from '../resources/fields.ts';
-import { MAX_REQUEUE_DAYS } from './requeue-limit.ts';
+import { MAX_REQUEUE_DAYS, MAX_TIMER_ID_LENGTH } from './requeue-limit.ts';
 
 export const requeueTarget = z.object({
   name: objectName
@@ -21,6 +21,23 @@ export const requeueTarget = z.object({
   kind: z.string().optional().describe('Match only objects of this kind, such as SecretSync.'),
 });
 
+/** Which request it is, why it was made and by whom. Events repeat these. */
+export const requestOrigin = z.object({
+  reason: z.string().optional().describe('Why, in free text. Logs, events and freshet history repeat it.'),
+  requester: z
+    .string()
+    .optional()
+    .describe(
+      "Who asks. The gateway sets it to the name of the token; over NATS it is the producer's own claim.",
+    ),
+  requestId: z
+    .string()
+    .optional()
+    .describe('Your name for this request, repeated in its events. Freshet makes one up if it is absent.'),
+});
+
+const timerId = z.string().max(MAX_TIMER_ID_LENGTH);
+
 export const requeueRequest = requeueTarget
   .extend({
     at: z
@@ -30,20 +47,45 @@ export const requeueRequest = requeueTarget
         `When to sync: RFC 3339 with an offset, at most ${MAX_REQUEUE_DAYS} days ahead. Absent or past means now.`,
       ),
     rotate: z.boolean().optional().describe('Also replace generated values, which no other request does.'),
-    reason: z.string().optional().describe('Free text, for logs and for consumers of freshet.due.'),
-    requestId: z
+    timerId: timerId
+      .optional()
+      .describe(
+        'Your name for the timer. It replaces the pending request that has this timerId and the same namespace, or none.',
+      ),
+    version: z
       .string()
       .optional()
-      .describe('Your name for this request, repeated in its events. Freshet makes one up if it is absent.'),
+      .describe(
+        'The version that the backend now has. A read that gives an older one is repeated for a while.',
+      ),
+    expectChange: z
+      .boolean()
+      .optional()
+      .describe(
+        'The value has changed, and its version is not known. A read that finds no change is repeated a few times.',
+      ),
+    ...requestOrigin.shape,
   })
   .describe('Asks for a sync, now or at a time. It has exactly one target.');
+
+export const cancelRequest = z
+  .object({
+    cancel: timerId.describe('The timerId of the pending request to remove.'),
+    namespace: namespaceName.optional().describe('The namespace of that request, if it had one.'),
+    ...requestOrigin.shape,
+  })
+  .describe('Removes a pending request.');
 
 /** A request whose time has come, as it appears on freshet.due. */
 export const dueRequest = requeueRequest.required({ requestId: true }).extend({
   rotate: z.literal('true').optional().describe('Set if generated values are to be replaced too.'),
+  expectChange: z.literal('true').optional().describe('Set if the value is known to have changed.'),
 });
 
 export type RequeueTarget = z.infer<typeof requeueTarget>;
 /** A request in its plain form, in which every field is a string. */
 export type RequeueRequest = Partial<DueRequest>;
+export type CancelRequest = z.infer<typeof cancelRequest>;
+/** What travels on freshet.requeue. */
+export type RequeueMessage = RequeueRequest | CancelRequest;
 export type DueRequest = z.infer<typeof dueRequest>;
