@@ -1,12 +1,13 @@
 import { setMaxListeners } from 'node:events';
 import { NATS_URL_FORM, parseNatsUrls } from '@freshet/api/wire';
 import { connect as connectToNats, type ConnectionOptions, type NatsConnection } from 'nats';
+import { type CancelResult, CancelWait } from './cancel.ts';
 import { type NatsAccess, openConnection } from './connection.ts';
 import { consumeDue, type DueConsumer, type DueHandler, type DueOptions } from './due.ts';
 import { AccessError } from './errors.ts';
 import { type EventOptions, type EventStream, followEvents } from './events.ts';
-import type { EventKind, RequeueRequest } from './messages.ts';
-import { notStored, plainForm, type Receipt, type RequeueOptions, send } from './requeue.ts';
+import type { CancelMessage, CancelRequest, EventKind, FreshetEvent, RequeueRequest } from './messages.ts';
+import { cancelMessage, notStored, plainForm, type Receipt, type RequeueOptions, send } from './requeue.ts';
 import { type Progress, Wait, type WaitResult } from './wait.ts';
 
 const DEFAULT_WAIT_MS = 60_000;
@@ -19,6 +20,12 @@ export interface WaitOptions {
   onProgress?: Progress;
   /** Ends the wait with an exception. The request itself stands. */
   signal?: AbortSignal;
+}
+
+interface Waiting<Result> {
+  see(event: FreshetEvent): void;
+  readonly isOver: boolean;
+  readonly result: Result;
 }
 
 /** Connects to NATS, and reconnects for ever. A URL may hold user:password@ or token@. */
@@ -59,28 +66,22 @@ export class Freshet {
 
   /** Resolves once every match has had a read that began after the request, or cannot have one. */
   async requeueAndWait(request: RequeueRequest, options: WaitOptions = {}): Promise<WaitResult> {
-    const { timeoutMs = DEFAULT_WAIT_MS, onProgress, signal } = options;
     const plain = plainForm(request);
-    const over = new AbortController();
-    const events = this.events({ signal: signal ? AbortSignal.any([signal, over.signal]) : over.signal });
-    await events.ready.catch((error: unknown) => {
-      throw notStored(error);
-    });
-    const wait = new Wait(await send(this.connection.jetstream(), plain, { signal }), onProgress);
+    const delayMs = Math.max(0, Date.parse(plain.at ?? '') - Date.now() || 0);
+    return this.#sendAndWait(plain, delayMs, options, (receipt) => new Wait(receipt, options.onProgress));
+  }
 
-    const waitMs = Math.max(0, Date.parse(plain.at ?? '') - Date.now() || 0) + timeoutMs;
-    const timer = waitMs <= LONGEST_TIMER_MS ? setTimeout(() => over.abort(), waitMs) : undefined;
-    try {
-      for await (const event of events) {
-        wait.see(event);
-        if (wait.isOver) return wait.result;
-      }
-    } finally {
-      clearTimeout(timer);
-    }
-    signal?.throwIfAborted();
-    this.#closing.signal.throwIfAborted();
-    return wait.result;
+  /** Resolves once NATS has stored the cancel. It removes the pending request that has this timerId, if any. */
+  async cancel(request: CancelRequest, options: RequeueOptions = {}): Promise<Receipt<CancelMessage>> {
+    return send(this.connection.jetstream(), cancelMessage(request), options);
+  }
+
+  /** Resolves once a scheduler has taken up the cancel, and says whether a request was pending. */
+  async cancelAndWait(
+    request: CancelRequest,
+    options: Omit<WaitOptions, 'onProgress'> = {},
+  ): Promise<CancelResult> {
+    return this.#sendAndWait(cancelMessage(request), 0, options, (receipt) => new CancelWait(receipt));
   }
 
   /** The events from now on, or from `since`, at least once and in order. */
@@ -110,6 +111,34 @@ export class Freshet {
       this.connection.flush().catch(() => {}),
     );
     await this.connection.close();
+  }
+
+  async #sendAndWait<Message, Result>(
+    message: Message,
+    delayMs: number,
+    { timeoutMs = DEFAULT_WAIT_MS, signal }: WaitOptions,
+    startWait: (receipt: Receipt<Message>) => Waiting<Result>,
+  ): Promise<Result> {
+    const over = new AbortController();
+    const events = this.events({ signal: signal ? AbortSignal.any([signal, over.signal]) : over.signal });
+    await events.ready.catch((error: unknown) => {
+      throw notStored(error);
+    });
+    const wait = startWait(await send(this.connection.jetstream(), message, { signal }));
+
+    const waitMs = delayMs + timeoutMs;
+    const timer = waitMs <= LONGEST_TIMER_MS ? setTimeout(() => over.abort(), waitMs) : undefined;
+    try {
+      for await (const event of events) {
+        wait.see(event);
+        if (wait.isOver) return wait.result;
+      }
+    } finally {
+      clearTimeout(timer);
+    }
+    signal?.throwIfAborted();
+    this.#closing.signal.throwIfAborted();
+    return wait.result;
   }
 
   #until(signal: AbortSignal | undefined): AbortSignal {

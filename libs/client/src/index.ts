@@ -1,3 +1,4 @@
+export type { CancelResult } from './cancel.ts';
 export { connect, Freshet, type WaitOptions } from './client.ts';
 export type { NatsAccess } from './connection.ts';
 export type { DueConsumer, DueHandler, DueOptions } from './due.ts';

@@ -43,6 +43,22 @@ export interface DueRequest extends RequeueTarget {
   requestId: string;
 }
 
+export interface CancelRequest {
+  timerId: string;
+  /** The namespace of the pending request, if it had one. */
+  namespace?: string;
+  reason?: string;
+  requester?: string;
+  requestId?: string;
+}
+
+/** A cancel as it travels. */
+export interface CancelMessage extends RequestOrigin {
+  /** The timerId. */
+  cancel: string;
+  namespace?: string;
+}
+
 /** Which request it was, why it was made and by whom. */
 export interface RequestOrigin {
   requestId: string;

@@ -9,23 +9,26 @@ import {
 } from '@freshet/api/wire';
 import { headers, type JetStreamClient, type NatsError } from 'nats';
 import { InvalidRequestError, isForbidden, isFull, NotStoredError, whatIsForbidden } from './errors.ts';
-import type { DueRequest, RequeueRequest } from './messages.ts';
+import type { CancelMessage, CancelRequest, DueRequest, RequeueRequest } from './messages.ts';
 
 const DEFAULT_TIMEOUT_MS = 10_000;
 const ATTEMPT_MS = 2000;
 const PAUSE_MS = 250;
 
 export interface RequeueOptions {
-  /** Requests with the same key count as one for ten minutes. Default: a new one, which covers this call's retries. */
+  /**
+   * Calls with the same key count as one for ten minutes, so a move or a cancel needs a key of its own.
+   * Default: a new one, which covers this call's retries.
+   */
   idempotencyKey?: string;
   /** How long to keep trying while NATS is away. Default: 10 s. */
   timeoutMs?: number;
   signal?: AbortSignal;
 }
 
-export interface Receipt {
+export interface Receipt<Message = DueRequest> {
   /** As it was sent: in plain form, and with a requestId. */
-  request: DueRequest;
+  request: Message;
   /** Its place in JetStream. */
   seq: number;
   /** A request with this idempotencyKey was stored before, so this one was not stored again. */
@@ -37,17 +40,28 @@ export function plainForm(request: RequeueRequest): DueRequest {
   if (request.at instanceof Date && Number.isNaN(request.at.getTime())) {
     throw new InvalidRequestError('at is an invalid Date; give a real one, or leave it out');
   }
+  const plain = checked(request);
+  if ('cancel' in plain) throw new InvalidRequestError('cancel is no field of a request; call cancel()');
+  return plain as DueRequest;
+}
+
+export function cancelMessage({ timerId, ...rest }: CancelRequest): CancelMessage {
+  if ((timerId ?? '') === '') throw new InvalidRequestError('no timerId; give that of the request to cancel');
+  return checked({ ...rest, cancel: timerId }) as CancelMessage;
+}
+
+function checked(request: RequeueRequest | Partial<CancelMessage>): object {
   const text = JSON.stringify({ ...request, requestId: request.requestId || randomUUID() });
   const parsed = parseRequeue(Buffer.from(text), Date.now(), MAX_AMENDED_BYTES);
   if (!parsed.ok) throw new InvalidRequestError(parsed.problem);
-  return parsed.value as DueRequest;
+  return parsed.value;
 }
 
-export async function send(
+export async function send<Message>(
   jetstream: JetStreamClient,
-  request: DueRequest,
+  request: Message,
   options: RequeueOptions,
-): Promise<Receipt> {
+): Promise<Receipt<Message>> {
   const { idempotencyKey = randomUUID(), timeoutMs = DEFAULT_TIMEOUT_MS, signal } = options;
   // It travels in a header, where a line break would be syntax.
   const msgID = encodeURIComponent(Buffer.from(idempotencyKey).toString());

@@ -1,4 +1,10 @@
-import type { FreshetEvent, MatchedEventData, ObjectEvent, ObjectEventData } from './messages.ts';
+import type {
+  CancelledEventData,
+  FreshetEvent,
+  MatchedEventData,
+  ObjectEvent,
+  ObjectEventData,
+} from './messages.ts';
 import type { Receipt } from './requeue.ts';
 
 export interface ObjectResult extends ObjectEventData {
@@ -9,7 +15,7 @@ export interface ObjectResult extends ObjectEventData {
 export interface WaitResult {
   requestId: string;
   /** `synced`: every match was read, and is up to date. `failed`: at least one failed or was skipped. */
-  outcome: 'synced' | 'failed' | 'unmatched' | 'rejected' | 'timeout';
+  outcome: 'synced' | 'failed' | 'unmatched' | 'rejected' | 'cancelled' | 'timeout';
   /** Why it was rejected. */
   message?: string;
   /** How many objects matched. Undefined until the request's time has come. */
@@ -41,6 +47,7 @@ export class Wait {
   readonly #results = new Map<string, ObjectResult>();
   #count: number | undefined;
   #rejection: string | undefined;
+  #isCancelled = false;
 
   constructor(
     private readonly receipt: Receipt,
@@ -48,7 +55,11 @@ export class Wait {
   ) {}
 
   get isOver(): boolean {
-    return this.#rejection !== undefined || (this.#count !== undefined && this.#pending.size === 0);
+    return (
+      this.#isCancelled ||
+      this.#rejection !== undefined ||
+      (this.#count !== undefined && this.#pending.size === 0)
+    );
   }
 
   get result(): WaitResult {
@@ -72,11 +83,12 @@ export class Wait {
   see(event: FreshetEvent): void {
     if (event.type === 'dev.freshet.rejected') {
       if (event.data.requestId === this.receipt.request.requestId) this.#rejection = event.data.message;
+    } else if (event.type === 'dev.freshet.cancelled') {
+      if (event.source === 'freshet/scheduler' && this.#isRemovedBy(event.data)) this.#isCancelled = true;
     } else if (isAboutObject(event)) {
       if (this.#count !== undefined) this.#answer(event);
       else if (event.data.served !== undefined) this.#early.set(keyOf(event.data), event);
     } else if (
-      event.type !== 'dev.freshet.cancelled' &&
       event.data.seq === this.receipt.seq &&
       event.source === 'freshet/watcher' &&
       this.#count === undefined
@@ -86,6 +98,13 @@ export class Wait {
       this.#count = event.data.count;
       for (const early of this.#early.values()) this.#answer(early);
     }
+  }
+
+  /** A cancel that is earlier in the stream, or comes after the match, removed another request of this timerId. */
+  #isRemovedBy({ timerId, namespace, count, seq = 0 }: CancelledEventData): boolean {
+    const { request } = this.receipt;
+    const isSameTimer = timerId === request.timerId && namespace === request.namespace;
+    return isSameTimer && count > 0 && seq > this.receipt.seq && this.#count === undefined;
   }
 
   #answer({ type, data }: ObjectEvent): void {
@@ -99,6 +118,7 @@ export class Wait {
 
   #outcome(objects: readonly ObjectResult[]): WaitResult['outcome'] {
     if (this.#rejection !== undefined) return 'rejected';
+    if (this.#isCancelled) return 'cancelled';
     if (!this.isOver) return 'timeout';
     if (objects.length === 0) return 'unmatched';
     return objects.every(succeeded) ? 'synced' : 'failed';

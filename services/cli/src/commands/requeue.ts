@@ -17,6 +17,7 @@ const NOT_WAITED_FOR =
 const EXIT_CODES: Record<WaitResult['outcome'], number> = {
   synced: 0,
   failed: 1,
+  cancelled: 1,
   rejected: 2,
   unmatched: 3,
   timeout: 4,
@@ -117,6 +118,8 @@ function conclusionOf({ outcome, message, count, objects, pending }: WaitResult)
       return 'nothing matched; check the target and the namespace. BucketAccesses are not counted';
     case 'rejected':
       return `rejected: ${message}`;
+    case 'cancelled':
+      return 'it was cancelled before its time came';
     case 'timeout':
       return count === undefined
         ? 'timed out before it was matched, and still stands; are the scheduler and the watcher running?'

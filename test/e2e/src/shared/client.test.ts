@@ -153,7 +153,7 @@ test('every event so far fits its published schema', async ({ t, world }) => {
   const ajv = new Ajv({ validateFormats: false });
   const schemaOf = (name) =>
     ajv.compile(JSON.parse(readFileSync(`${ROOT}docs/schemas/${name}.schema.json`, 'utf8')));
-  const validators = ['object-event', 'matched-event', 'rejected-event'].map(schemaOf);
+  const validators = ['object-event', 'matched-event', 'cancelled-event', 'rejected-event'].map(schemaOf);
   expect(world.events.filter((event) => !validators.some((fits) => fits(event)))).toEqual([]);
   const requests = [
     { id: 'x' },
