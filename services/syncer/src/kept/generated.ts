@@ -7,9 +7,9 @@ import {
   type Source,
   SyncFailure,
 } from '@freshet/api';
+import { generatePassword } from '@freshet/content';
 import { wasWrittenBefore } from '../target/ownership.ts';
 import type { Keeper } from './keeper.ts';
-import { generatePassword } from './password.ts';
 import { idOf } from './values.ts';
 
 /** A template that is nothing but one value: {{ .name }} or {{ index . "name" }}. */

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { ANNOTATIONS, type Deadlines, SyncFailure } from '@freshet/api';
 import type { Lock } from '@freshet/bus';
+import { shaperFor } from '@freshet/content';
 import type { KubeClient } from '@freshet/kube';
 import { updateFinalizer } from '../kept/finalizer.ts';
 import type { Keeper } from '../kept/keeper.ts';
@@ -10,7 +11,6 @@ import { checkOwnership, ownedData, stampName } from '../target/ownership.ts';
 import { Overtaken } from '../target/refusal.ts';
 import { render } from '../target/render.ts';
 import { sealOf } from '../target/seal.ts';
-import { shaperFor } from '../target/templates.ts';
 import { writeTarget } from '../target/write.ts';
 import type { Outcome } from './outcome.ts';
 import type { Snapshot } from './snapshot.ts';

@@ -1,11 +1,11 @@
-import { type BackendRef, backendOf, describeBackend, quote, type Source, SyncFailure } from '@freshet/api';
+import { type BackendRef, backendOf, type Source, SyncFailure } from '@freshet/api';
 import type { Allowance, Reading, Value } from '@freshet/backends';
+import { type Data, type Extractor, extractorFor, labelled, labelOf } from '@freshet/content';
 import type { Providers } from '../backends/providers.ts';
 import { planGenerated } from '../kept/generated.ts';
 import type { Keeper } from '../kept/keeper.ts';
 import { idOf } from '../kept/values.ts';
 import type { Snapshot } from '../secret-sync/snapshot.ts';
-import { type Data, type Extractor, extractorFor } from './extract.ts';
 import { planKeyRead, planPrefixRead } from './plan.ts';
 import { checkGrant, resolveBackend } from './resolve.ts';
 
@@ -23,7 +23,7 @@ export interface PreparedRead {
 /** For any source but a Secret. */
 export async function prepare(keeper: Keeper, source: Source): Promise<PreparedRead> {
   const ref = backendOf(keeper.snapshot.sync, source);
-  const label = labelOf(source, ref);
+  const label = labelOf(keeper.snapshot.sync, source);
   try {
     const extract = await extractorFor(keeper.snapshot.sync, source);
     const own = { source, label, extract, identity: idOf(source) };
@@ -85,14 +85,4 @@ export async function isGranted(snapshot: Snapshot, providers: Providers): Promi
     if (error instanceof SyncFailure) return false;
     throw error;
   }
-}
-
-function labelOf({ key = '', keyPrefix, as = '' }: Source, ref: BackendRef | undefined): string {
-  if (!ref) return `Password ${quote(as)}`;
-  return `${keyPrefix === undefined ? `Key ${quote(key)}` : `Prefix ${quote(keyPrefix)}`} of ${describeBackend(ref)}`;
-}
-
-export function labelled(label: string, error: unknown): unknown {
-  if (!(error instanceof SyncFailure)) return error;
-  return new SyncFailure(error.reason, `${label}: ${error.message}`, error.retryAfterMs, error.needsPerson);
 }

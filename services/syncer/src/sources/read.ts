@@ -1,19 +1,11 @@
-import {
-  backendOf,
-  hasMergers,
-  keyOf,
-  type ObjectRef,
-  secretOf,
-  type Source,
-  SyncFailure,
-} from '@freshet/api';
+import { backendOf, hasMergers, type ObjectRef, secretOf, type Source, SyncFailure } from '@freshet/api';
 import { Allowance, type Reading } from '@freshet/backends';
+import { type Data, extractorFor, labelled, labelOf } from '@freshet/content';
 import { statedExpiry } from '@freshet/expiry';
 import { mapInOrder } from '@freshet/runtime';
 import type { Keeper } from '../kept/keeper.ts';
 import type { Snapshot } from '../secret-sync/snapshot.ts';
-import { type Data, extractorFor } from './extract.ts';
-import { labelled, prepare, type PreparedRead } from './prepare.ts';
+import { prepare, type PreparedRead } from './prepare.ts';
 import { resolveSecret } from './resolve.ts';
 
 const READS_AT_ONCE = 8;
@@ -78,7 +70,7 @@ async function copy(
   ref: ObjectRef,
   allowance: Allowance,
 ): Promise<Contribution> {
-  const label = `Secret ${keyOf(ref)}`;
+  const label = labelOf(snapshot.sync, source);
   try {
     const extract = await extractorFor(snapshot.sync, source);
     const secret = resolveSecret(snapshot, ref, source.optional ?? false);

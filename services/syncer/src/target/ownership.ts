@@ -17,8 +17,7 @@ import {
   SyncFailure,
   targetOf,
 } from '@freshet/api';
-import type { Data } from '../sources/extract.ts';
-import { checkWritable } from './secret-types.ts';
+import { checkWritable, type Data } from '@freshet/content';
 
 /** A revision's parts. Those of the first release have only the random one. */
 const [RANDOM_LENGTH, WRITER_LENGTH, KEYS_LENGTH] = [12, 8, 6];

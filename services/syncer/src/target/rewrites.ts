@@ -4,8 +4,8 @@
  */
 import { isDeepStrictEqual } from 'node:util';
 import { ANNOTATIONS, type Secret, type SecretSync } from '@freshet/api';
+import type { Data } from '@freshet/content';
 import { type KubeClient, SECRETS } from '@freshet/kube';
-import type { Data } from '../sources/extract.ts';
 import { valueAt } from './manifest.ts';
 import { stampName } from './ownership.ts';
 import type { Content } from './render.ts';

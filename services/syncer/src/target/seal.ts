@@ -1,5 +1,5 @@
 import { createHmac } from 'node:crypto';
-import type { Data } from '../sources/extract.ts';
+import type { Data } from '@freshet/content';
 import type { Contribution } from '../sources/read.ts';
 
 /**

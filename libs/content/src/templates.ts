@@ -1,5 +1,5 @@
 import { quote, type SecretSync, SyncFailure } from '@freshet/api';
-import type { Data } from '../sources/extract.ts';
+import type { Data } from './extract.ts';
 
 /** Gives the Secret's data from the sources' keys. */
 export type Shaper = (sourceData: Data) => Data;

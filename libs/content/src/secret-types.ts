@@ -1,5 +1,5 @@
 import { quote, SyncFailure } from '@freshet/api';
-import type { Data } from '../sources/extract.ts';
+import type { Data } from './extract.ts';
 
 /** Whoever can write one of these gains an identity in the cluster. */
 const TOKEN_TYPES = ['kubernetes.io/service-account-token', 'bootstrap.kubernetes.io/token'];

@@ -15,7 +15,7 @@ import {
   propertiesOf,
   type Provider,
   type Value,
-} from '@freshet/backends';
+} from '@freshet/backends/values';
 
 /** A Secret's keys and their bytes. */
 export type Data = ReadonlyMap<string, Buffer>;
