@@ -38,8 +38,8 @@ export class KubeClient {
     readonly scope: Scope,
   ) {}
 
-  static fromKubeconfig(paths: string): KubeClient {
-    const config = loadKubeConfig(paths);
+  static fromKubeconfig(paths: string, context = ''): KubeClient {
+    const config = loadKubeConfig(paths, context);
     return new KubeClient(new Transport(config), currentNamespace(config), 0, Scope.WHOLE_CLUSTER);
   }
 

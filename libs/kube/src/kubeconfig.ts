@@ -1,15 +1,16 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
+import { quoteAll } from '@freshet/api';
 import { SettingError } from '@freshet/runtime';
 // The package's index would bring its generated client for every API along.
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { kubeSettings } from './settings.ts';
 
 /** Unlike the library's default, it never falls back to guessing at localhost:8080. */
-export function loadKubeConfig(paths: string): KubeConfig {
+export function loadKubeConfig(paths: string, context = ''): KubeConfig {
   const config = new KubeConfig();
-  if (!paths && process.env['KUBERNETES_SERVICE_HOST']) {
+  if (!paths && !context && process.env['KUBERNETES_SERVICE_HOST']) {
     config.loadFromCluster();
     return config;
   }
@@ -27,8 +28,12 @@ export function loadKubeConfig(paths: string): KubeConfig {
     clusters: files.flatMap(({ clusters }) => clusters),
     users: files.flatMap(({ users }) => users),
     contexts: files.flatMap(({ contexts }) => contexts),
-    currentContext: files.find(({ currentContext }) => currentContext)?.currentContext,
+    currentContext: context || files.find(({ currentContext }) => currentContext)?.currentContext,
   });
+  if (context && !config.getContextObject(context)) {
+    const known = quoteAll(config.contexts.map(({ name }) => name)) || 'none';
+    throw new SettingError(kubeSettings.context, `names no usable context: the kubeconfig has ${known}`);
+  }
   if (!/^https?:\/\/./.test(config.getCurrentCluster()?.server ?? '')) {
     throw new SettingError(kubeSettings.kubeconfig, 'has no current cluster: run kubectl config use-context');
   }

@@ -1,5 +1,5 @@
 import { NAMESPACE_NAME } from '@freshet/api/wire';
-import type { Setting } from '@freshet/runtime/settings';
+import { optionalText, type Setting, type SettingValues } from '@freshet/runtime/settings';
 
 const kubeconfig: Setting<string> = {
   env: 'KUBECONFIG',
@@ -10,6 +10,12 @@ const kubeconfig: Setting<string> = {
   expects: 'a path',
   parse: (text) => text,
 };
+
+const context = optionalText(
+  'FRESHET_CONTEXT',
+  'name',
+  "The kubeconfig's context to use. Default: its current one.",
+);
 
 const namespaces: Setting<string[]> = {
   env: 'FRESHET_NAMESPACES',
@@ -35,5 +41,6 @@ const clusterKinds: Setting<boolean> = {
   parse: (text) => (/^(true|false)$/i.test(text) ? text.toLowerCase() === 'true' : undefined),
 };
 
-export const kubeSettings = { kubeconfig };
+export const kubeSettings = { kubeconfig, context };
+export type KubeValues = SettingValues<typeof kubeSettings>;
 export const scopeSettings = { namespaces, clusterKinds };

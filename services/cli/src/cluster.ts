@@ -21,23 +21,24 @@ import {
   SECRET_SYNCS,
   SECRETS,
 } from '@freshet/kube';
+import type { KubeValues } from '@freshet/kube/settings';
 import { TransportError } from '@freshet/runtime';
 import type { ScopeFlags } from './scope.ts';
 import { UsageError } from './usage-error.ts';
 
 /** A cluster as a command uses it, with failures put into words. */
 export class Cluster {
-  readonly #kube: KubeClient;
+  readonly kube: KubeClient;
 
-  constructor(kubeconfig: string) {
-    this.#kube = KubeClient.fromKubeconfig(kubeconfig);
+  constructor({ kubeconfig, context }: KubeValues) {
+    this.kube = KubeClient.fromKubeconfig(kubeconfig, context);
   }
 
   /** As with kubectl: the one that is given, else the context's. Undefined for all. */
   namespaceFor({ namespace, allNamespaces }: ScopeFlags): string | undefined {
     if (namespace && !NAMESPACE_NAME.pattern.test(namespace))
       throw new UsageError(`-n: ${quote(namespace)} is not a namespace; for all of them use -A`);
-    return allNamespaces ? undefined : namespace || this.#kube.namespace;
+    return allNamespaces ? undefined : namespace || this.kube.namespace;
   }
 
   syncs(flags: ScopeFlags): Promise<SecretSync[]> {
@@ -53,7 +54,7 @@ export class Cluster {
   ): Promise<T[]> {
     const objects: T[] = [];
     const listing = list(
-      this.#kube,
+      this.kube,
       { resource, namespace, labelSelector },
       (object) => void objects.push(object),
     );
@@ -64,7 +65,7 @@ export class Cluster {
   /** By name. The API server sends no data. */
   async secretFactsIn(namespace: string): Promise<Map<string, SecretFacts>> {
     const facts = new Map<string, SecretFacts>();
-    const listing = list(this.#kube, { resource: SECRETS, namespace, metadataOnly: true }, ({ metadata }) => {
+    const listing = list(this.kube, { resource: SECRETS, namespace, metadataOnly: true }, ({ metadata }) => {
       facts.set(metadata.name, secretFacts(metadata));
     });
     await explained('list secrets', listing);
@@ -72,21 +73,21 @@ export class Cluster {
   }
 
   async runningIn(namespace: string): Promise<{ workloads: WorkloadObject[]; pods: Pod[] }> {
-    const workloads = await explained('list workloads', listWorkloads(this.#kube, namespace));
+    const workloads = await explained('list workloads', listWorkloads(this.kube, namespace));
     const pods: Pod[] = [];
     await explained(
       'list pods',
-      listLivePods(this.#kube, namespace, (pod) => void pods.push(pod)),
+      listLivePods(this.kube, namespace, (pod) => void pods.push(pod)),
     );
     return { workloads, pods };
   }
 
   get<T extends KubeObject>(resource: Resource<T>, object: BackendRef): Promise<T | undefined> {
-    return explained(`get ${resource.plural}`, this.#kube.get(resource, object));
+    return explained(`get ${resource.plural}`, this.kube.get(resource, object));
   }
 
   patch<T extends KubeObject>(resource: Resource<T>, object: BackendRef, body: object): Promise<T> {
-    return explained(`patch ${resource.plural}`, this.#kube.patch(resource, object, body));
+    return explained(`patch ${resource.plural}`, this.kube.patch(resource, object, body));
   }
 }
 

@@ -1,7 +1,7 @@
 /** The flags and the help of the commands that people type. Each command's code is loaded when it runs. */
-import { busSettings } from '@freshet/bus/settings';
 import { kubeSettings } from '@freshet/kube/settings';
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { addAccess, addGlobalFlags } from './access/flags.ts';
 import type { EventsFlags } from './commands/events.ts';
 import type { RequeueFlags } from './commands/requeue.ts';
 import type { ScheduleFlags } from './commands/schedule.ts';
@@ -10,7 +10,7 @@ import type { SuspendFlags } from './commands/suspend.ts';
 import type { TreeFlags } from './commands/tree.ts';
 import type { VerifyFlags } from './commands/verify.ts';
 import { addDoctor } from './doctor/flags.ts';
-import { addSettings, isGiven } from './setting-flags.ts';
+import { addSettings } from './setting-flags.ts';
 
 // Commander would keep the last, and drop the others without a word.
 function onlyOnce(value: string, previous: string | undefined): string {
@@ -81,7 +81,7 @@ function addRequeue(program: Command): void {
         'freshet requeue -l app=shop -A --in 10m',
       ),
     );
-  const read = addSettings(command, { ...busSettings, ...kubeSettings });
+  const read = addAccess(command);
   command.action(async (name: string | undefined, flags: RequeueFlags) => {
     process.exitCode = await (await import('./commands/requeue.ts')).requeue(name, flags, read());
   });
@@ -102,10 +102,9 @@ function addVerify(program: Command): void {
       'after',
       examples('freshet verify --id account-42', 'freshet verify db -n shop --timeout 0 --json'),
     );
-  const [kube, nats] = [addSettings(command, kubeSettings), addSettings(command, busSettings)];
+  const read = addAccess(command);
   command.action(async (name: string | undefined, flags: VerifyFlags) => {
-    const settings = { ...kube(), nats: isGiven(command, busSettings.natsUrl) ? nats() : undefined };
-    process.exitCode = await (await import('./commands/verify.ts')).verify(name, flags, settings);
+    process.exitCode = await (await import('./commands/verify.ts')).verify(name, flags, read());
   });
 }
 
@@ -136,7 +135,7 @@ function addSuspendAndResume(program: Command): void {
     const read = addSettings(command, kubeSettings);
     command.action(async (name: string | undefined, flags: SuspendFlags) => {
       const { setSuspended } = await import('./commands/suspend.ts');
-      process.exitCode = await setSuspended(verb === 'suspend', name, flags, read().kubeconfig);
+      process.exitCode = await setSuspended(verb === 'suspend', name, flags, read());
     });
   }
 }
@@ -155,7 +154,7 @@ function addEvents(program: Command): void {
       'after',
       examples('freshet events -n shop --since 1h', 'freshet events --type failed,expired --json'),
     );
-  const read = addSettings(command, busSettings);
+  const read = addAccess(command);
   command.action(async (name: string | undefined, flags: EventsFlags) => {
     await (await import('./commands/events.ts')).events(name, flags, read());
   });
@@ -172,7 +171,7 @@ function addStatus(program: Command): void {
     .addHelpText('after', examples('freshet status -A', 'freshet status -n shop -l app=shop --json'));
   const read = addSettings(withScope(command), kubeSettings);
   command.action(async (name: string | undefined, flags: StatusFlags) => {
-    process.exitCode = await (await import('./commands/status.ts')).status(name, flags, read().kubeconfig);
+    process.exitCode = await (await import('./commands/status.ts')).status(name, flags, read());
   });
 }
 
@@ -187,7 +186,7 @@ function addSchedule(program: Command): void {
       'after',
       examples('freshet schedule -A', 'freshet schedule -n shop --json | jq .readsPerDay'),
     );
-  const read = addSettings(withScope(command), { ...kubeSettings, ...busSettings });
+  const read = addAccess(withScope(command));
   command.action(async (flags: ScheduleFlags) =>
     (await import('./commands/schedule.ts')).schedule(flags, read()),
   );
@@ -206,12 +205,13 @@ function addTree(program: Command): void {
     .addHelpText('after', examples('freshet tree cluster-access -n apps'));
   const read = addSettings(command, kubeSettings);
   command.action(async (name: string, flags: TreeFlags) =>
-    (await import('./commands/tree.ts')).tree(name, flags, read().kubeconfig),
+    (await import('./commands/tree.ts')).tree(name, flags, read()),
   );
 }
 
 /** The commands that talk to a cluster or its NATS. */
 export function addClusterCommands(program: Command): void {
+  addGlobalFlags(program);
   addRequeue(program);
   addVerify(program);
   addSuspendAndResume(program);

@@ -17,8 +17,7 @@ export async function connectOnce(values: BusValues): Promise<Bus> {
   }
 }
 
-export async function connectClient(values: BusValues): Promise<Freshet> {
-  const bus = await connectOnce(values);
+export async function clientOn(bus: Bus): Promise<Freshet> {
   // So that it works before any service has run. Credentials that do not allow this may still allow the command.
   await within(SECOND, 'NATS', bus.ensureStreams()).catch(() => {});
   return new Freshet(bus.connection);

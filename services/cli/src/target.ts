@@ -1,4 +1,5 @@
 import { parseRequeue, type RequeueRequest, type RequeueTarget } from '@freshet/api';
+import type { KubeValues } from '@freshet/kube/settings';
 import { namedObject } from './scope.ts';
 import { UsageError } from './usage-error.ts';
 
@@ -10,7 +11,7 @@ export interface TargetFlags extends Omit<RequeueTarget, 'name'> {
 export async function requestFor(
   name: string | undefined,
   flags: TargetFlags,
-  kubeconfig: string,
+  kube: KubeValues,
   rest: object = {},
 ): Promise<RequeueRequest> {
   const { id, selector, backend, clusterBackend, kind } = flags;
@@ -18,17 +19,17 @@ export async function requestFor(
     throw new UsageError('a name is looked for in one namespace; use -n, not -A');
   const object = namedObject(name ?? '', flags);
   const isLocal = !flags.allNamespaces && (name || backend || selector);
-  const namespace = object.namespace || (isLocal ? await contextNamespace(kubeconfig) : undefined);
+  const namespace = object.namespace || (isLocal ? await contextNamespace(kube) : undefined);
   const request = { name: object.name, id, selector, backend, clusterBackend, namespace, kind, ...rest };
   const parsed = parseRequeue(Buffer.from(JSON.stringify(request)), Date.now());
   if (!parsed.ok) throw new UsageError(parsed.problem);
   return parsed.value;
 }
 
-async function contextNamespace(kubeconfig: string): Promise<string> {
+async function contextNamespace({ kubeconfig, context }: KubeValues): Promise<string> {
   const { KubeClient } = await import('@freshet/kube');
   try {
-    return KubeClient.fromKubeconfig(kubeconfig).namespace;
+    return KubeClient.fromKubeconfig(kubeconfig, context).namespace;
   } catch (error) {
     throw new UsageError(
       `give a namespace with -n, since none can be taken from a kubeconfig: ${(error as Error).message}`,

@@ -21,7 +21,7 @@ const GRANTS_AT_ONCE = 8;
 export async function start(service: Service, values: SettingValues<typeof settings>): Promise<void> {
   const { log, stopping } = service;
   const since = new Date(performance.timeOrigin);
-  const kube = KubeClient.fromKubeconfig(values.kubeconfig);
+  const kube = KubeClient.fromKubeconfig(values.kubeconfig, values.context);
   const retryingKube = kube.withRetries(OUTAGE_TIMEOUT_MS);
   const bus = await Bus.join(service, values);
   const metrics = createMetrics(service.metrics);

@@ -36,7 +36,7 @@ const MESSAGES_AT_ONCE = 8192;
 export async function start(service: Service, values: SettingValues<typeof settings>): Promise<void> {
   const { log, stopping } = service;
   const scope = new Scope(values.namespaces, values.clusterKinds);
-  const kube = KubeClient.fromKubeconfig(values.kubeconfig).within(scope);
+  const kube = KubeClient.fromKubeconfig(values.kubeconfig, values.context).within(scope);
   const retrying = kube.withRetries(2 * SECOND);
   const bus = await Bus.join(service, values);
   const metrics = createMetrics(service.metrics);

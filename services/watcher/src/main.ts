@@ -11,7 +11,7 @@ const LEASE_NAME = 'freshet-watcher';
 
 export async function start(service: Service, values: SettingValues<typeof settings>): Promise<void> {
   const { log, stopping } = service;
-  const cluster = KubeClient.fromKubeconfig(values.kubeconfig);
+  const cluster = KubeClient.fromKubeconfig(values.kubeconfig, values.context);
   const kube = cluster.within(new Scope(values.namespaces, values.clusterKinds));
   const bus = await Bus.join(service, values);
   const metrics = createMetrics(service.metrics);

@@ -1,7 +1,8 @@
 import { OBJECT_EVENTS, parseDuration, parseTime, quote } from '@freshet/api';
-import type { BusValues } from '@freshet/bus/settings';
 import type { EventKind } from '@freshet/client';
-import { connectClient } from '../connect.ts';
+import type { Access } from '../access/flags.ts';
+import { reachNats } from '../access/nats.ts';
+import { clientOn } from '../connect.ts';
 import { eventLine } from '../output/event-line.ts';
 import { print, printJson } from '../output/terminal.ts';
 import { namedObject } from '../scope.ts';
@@ -16,15 +17,11 @@ export interface EventsFlags {
   json?: boolean;
 }
 
-export async function events(
-  name: string | undefined,
-  flags: EventsFlags,
-  settings: BusValues,
-): Promise<void> {
+export async function events(name: string | undefined, flags: EventsFlags, access: Access): Promise<void> {
   const since = flags.since === undefined ? undefined : new Date(startOf(flags.since));
   const types = flags.type?.split(',').map(typeNamed);
   const object = namedObject(name ?? '', flags);
-  const client = await connectClient(settings);
+  const client = await clientOn(await reachNats(access));
   const stream = client.events({
     namespace: object.namespace || undefined,
     name: object.name || undefined,

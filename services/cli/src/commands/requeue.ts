@@ -1,7 +1,8 @@
 import { formatTime, keyOf, LATEST_TIME, type RequeueRequest, SECOND } from '@freshet/api';
-import type { BusValues } from '@freshet/bus/settings';
 import { type Freshet, type ObjectResult, succeeded, type WaitResult } from '@freshet/client';
-import { connectClient } from '../connect.ts';
+import type { Access } from '../access/flags.ts';
+import { reachNats } from '../access/nats.ts';
+import { clientOn } from '../connect.ts';
 import { millisecondsIn } from '../duration-flag.ts';
 import { describeTarget, EVENT_COLOURS } from '../output/event-line.ts';
 import { paint, print, printJson } from '../output/terminal.ts';
@@ -36,11 +37,11 @@ export interface RequeueFlags extends Omit<RequeueRequest, 'name' | 'rotate'> {
 export async function requeue(
   name: string | undefined,
   flags: RequeueFlags,
-  settings: BusValues & { kubeconfig: string },
+  access: Access,
 ): Promise<number> {
-  const request = await requestFrom(name, flags, settings.kubeconfig);
+  const request = await requestFrom(name, flags, access);
   const timeoutMs = millisecondsIn('--timeout', flags.timeout);
-  const client = await connectClient(settings);
+  const client = await clientOn(await reachNats(access));
   try {
     return flags.wait
       ? await sendAndWait(client, request, timeoutMs, flags)
@@ -127,11 +128,7 @@ function conclusionOf({ outcome, message, count, objects, pending }: WaitResult)
   }
 }
 
-function requestFrom(
-  name: string | undefined,
-  flags: RequeueFlags,
-  kubeconfig: string,
-): Promise<RequeueRequest> {
+function requestFrom(name: string | undefined, flags: RequeueFlags, access: Access): Promise<RequeueRequest> {
   // An unset shell variable must not turn "later" into "now".
   if (flags.at === '') throw new UsageError('--at is empty; give a time, or leave it out');
   const at =
@@ -139,5 +136,5 @@ function requestFrom(
       ? flags.at
       : formatTime(Math.min(Date.now() + millisecondsIn('--in', flags.in), LATEST_TIME));
   const { rotate, reason, requestId } = flags;
-  return requestFor(name, flags, kubeconfig, { at, rotate, reason, requestId });
+  return requestFor(name, flags, access, { at, rotate, reason, requestId });
 }

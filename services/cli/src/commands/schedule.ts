@@ -8,11 +8,11 @@ import {
   type SecretSync,
 } from '@freshet/api';
 import { pendingTimedCopies } from '@freshet/bus';
-import type { BusValues } from '@freshet/bus/settings';
 import { isForbidden, whatIsForbidden } from '@freshet/client/access';
 import { CLUSTER_SECRET_BACKENDS, SECRET_BACKENDS } from '@freshet/kube';
+import type { Access } from '../access/flags.ts';
+import { reachNats } from '../access/nats.ts';
 import { Cluster, unlessForbidden } from '../cluster.ts';
-import { connectOnce } from '../connect.ts';
 import { describeTarget } from '../output/event-line.ts';
 import { formatDuration, print, printJson, printTable, relativeTime } from '../output/terminal.ts';
 import { cadenceOf } from '../reports/cadence.ts';
@@ -22,17 +22,14 @@ export interface ScheduleFlags extends ScopeFlags {
   json?: boolean;
 }
 
-export async function schedule(
-  flags: ScheduleFlags,
-  settings: BusValues & { kubeconfig: string },
-): Promise<void> {
-  const cluster = new Cluster(settings.kubeconfig);
+export async function schedule(flags: ScheduleFlags, access: Access): Promise<void> {
+  const cluster = new Cluster(access);
   const namespace = cluster.namespaceFor(flags);
   const [objects, local, shared = [], timed] = await Promise.all([
     cluster.syncs(flags),
     cluster.list(SECRET_BACKENDS, namespace),
     cluster.list(CLUSTER_SECRET_BACKENDS).catch(unlessForbidden),
-    timedRequests(settings, namespace),
+    timedRequests(access, namespace),
   ]);
   const shown = new Set(objects.map(({ metadata }) => keyOf(metadata)));
   const requests = timed.filter(
@@ -85,8 +82,8 @@ function whatIsNext({ status }: SecretSync): string {
 }
 
 /** Those that could match in the namespace. Which objects they do match is settled only at their time. */
-async function timedRequests(settings: BusValues, namespace: string | undefined): Promise<DueRequest[]> {
-  const bus = await connectOnce(settings);
+async function timedRequests(access: Access, namespace: string | undefined): Promise<DueRequest[]> {
+  const bus = await reachNats(access);
   const copies = await bus
     .ensureStreams()
     .then(() => pendingTimedCopies(bus))

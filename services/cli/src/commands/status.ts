@@ -1,3 +1,4 @@
+import type { KubeValues } from '@freshet/kube/settings';
 import { Cluster } from '../cluster.ts';
 import { print, printJson, printTable, relativeTime } from '../output/terminal.ts';
 import { byUrgency, COLOURS, needsAttention, STATES, summarize, type Summary } from '../reports/state.ts';
@@ -10,9 +11,9 @@ export interface StatusFlags extends ScopeFlags {
 export async function status(
   name: string | undefined,
   flags: StatusFlags,
-  kubeconfig: string,
+  kube: KubeValues,
 ): Promise<number> {
-  const cluster = new Cluster(kubeconfig);
+  const cluster = new Cluster(kube);
   const object = name === undefined ? undefined : namedObject(name, flags);
   const scope = { ...flags, namespace: object?.namespace ?? flags.namespace };
   const syncs = (await cluster.syncs(scope)).filter(

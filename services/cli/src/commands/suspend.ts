@@ -10,6 +10,7 @@ import {
 import { suspendingBackendOf } from '@freshet/backends/specs';
 import { CLUSTER_SECRET_BACKENDS, SECRET_BACKENDS, SECRET_SYNCS } from '@freshet/kube';
 import { mapInOrder } from '@freshet/runtime';
+import type { KubeValues } from '@freshet/kube/settings';
 import { Cluster, unlessForbidden } from '../cluster.ts';
 import { findMatches } from '../matches.ts';
 import { paint, print, printJson } from '../output/terminal.ts';
@@ -40,10 +41,10 @@ export async function setSuspended(
   suspend: boolean,
   name: string | undefined,
   flags: SuspendFlags,
-  kubeconfig: string,
+  kube: KubeValues,
 ): Promise<number> {
-  const target = await requestFor(name, flags, kubeconfig);
-  const cluster = new Cluster(kubeconfig);
+  const target = await requestFor(name, flags, kube);
+  const cluster = new Cluster(kube);
   const backend = backendIn(target);
   if (flags.key && !backend) throw new UsageError('--key goes with --backend or --cluster-backend');
   if (flags.key?.includes('')) throw new UsageError('--key is empty; give a key or a pattern');

@@ -1,4 +1,5 @@
 import { keyOf } from '@freshet/api';
+import type { KubeValues } from '@freshet/kube/settings';
 import { Cluster, unlessForbidden } from '../cluster.ts';
 import { paint, print, printJson, relativeTime } from '../output/terminal.ts';
 import { chainThrough, type Hop } from '../reports/chain.ts';
@@ -9,8 +10,8 @@ export interface TreeFlags extends ScopeFlags {
   json?: boolean;
 }
 
-export async function tree(text: string, flags: TreeFlags, kubeconfig: string): Promise<void> {
-  const cluster = new Cluster(kubeconfig);
+export async function tree(text: string, flags: TreeFlags, kube: KubeValues): Promise<void> {
+  const cluster = new Cluster(kube);
   const { name, ...scope } = namedObject(text, flags);
   const key = keyOf({ namespace: cluster.namespaceFor(scope), name });
   const everywhere = await cluster.syncs({ allNamespaces: true }).catch(unlessForbidden);

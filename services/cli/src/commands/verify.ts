@@ -1,9 +1,9 @@
 import { keyOf, type ObjectRef, type RequeueTarget, SECOND } from '@freshet/api';
 import type { Bus } from '@freshet/bus';
-import type { BusValues } from '@freshet/bus/settings';
 import { sleep } from '@freshet/runtime';
+import type { Access } from '../access/flags.ts';
+import { reachNats } from '../access/nats.ts';
 import { Cluster } from '../cluster.ts';
-import { connectOnce } from '../connect.ts';
 import { describeTarget } from '../output/event-line.ts';
 import { paint, print, printJson, printTable } from '../output/terminal.ts';
 import { requestFor, type TargetFlags } from '../target.ts';
@@ -20,18 +20,12 @@ export interface VerifyFlags extends TargetFlags {
   json?: boolean;
 }
 
-/** Returns the exit code. `nats` is undefined if no address was given. */
-export async function verify(
-  name: string | undefined,
-  flags: VerifyFlags,
-  { kubeconfig, nats }: { kubeconfig: string; nats: BusValues | undefined },
-): Promise<number> {
-  const target = await requestFor(name, flags, kubeconfig);
+/** Returns the exit code. */
+export async function verify(name: string | undefined, flags: VerifyFlags, access: Access): Promise<number> {
+  const target = await requestFor(name, flags, access);
   const deadline = Date.now() + millisecondsIn('--timeout', flags.timeout);
-  const cluster = new Cluster(kubeconfig);
-  const bus = nats
-    ? await connectOnce(nats).catch((error: Error) => error)
-    : new Error('FRESHET_NATS_URL is not set');
+  const cluster = new Cluster(access);
+  const bus = await reachNats(access).catch((error: Error) => error);
   const result = await waitUntilCurrent(() => look(cluster, bus, target), deadline).finally(() =>
     bus instanceof Error ? undefined : bus.close(),
   );

@@ -4,7 +4,7 @@ import { customResourceDefinitions } from '@freshet/crds';
 import { sleep } from '@freshet/runtime';
 import { wholeNumber } from '@freshet/runtime/settings';
 import { ProcessGroup, type Program, Sandbox, type ServiceName } from '@freshet/sandbox';
-import { connectClient } from '../connect.ts';
+import { clientOn, connectOnce } from '../connect.ts';
 import { eventLine } from '../output/event-line.ts';
 import { UsageError } from '../usage-error.ts';
 import { applyExamples } from './examples.ts';
@@ -52,7 +52,9 @@ async function run(group: ProcessGroup, syncers: number): Promise<void> {
 
   progress('Applying the examples');
   await applyExamples(sandbox);
-  const events = (await connectClient({ natsUrl: [new URL(sandbox.servers.nats.url)] })).events();
+  const events = (
+    await connectOnce({ natsUrl: [new URL(sandbox.servers.nats.url)] }).then(clientOn)
+  ).events();
   await events.ready;
   process.stdout.write(welcome(sandbox, linkTools(sandbox), services[0]?.url ?? ''));
 

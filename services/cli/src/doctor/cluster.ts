@@ -1,4 +1,5 @@
 import { hasCode, KubeClient } from '@freshet/kube';
+import type { KubeValues } from '@freshet/kube/settings';
 import { SettingError, within } from '@freshet/runtime';
 import { TIMEOUT_MS, problem, type Reached, unknown } from './finding.ts';
 
@@ -7,9 +8,10 @@ export interface ApiServer {
   version: string;
 }
 
-export async function reachCluster(kubeconfig: () => string): Promise<Reached<ApiServer>> {
+export async function reachCluster(read: () => KubeValues): Promise<Reached<ApiServer>> {
   try {
-    const kube = KubeClient.fromKubeconfig(kubeconfig());
+    const { kubeconfig, context } = read();
+    const kube = KubeClient.fromKubeconfig(kubeconfig, context);
     const asking = kube.call<{ gitVersion: string }>('GET', '/version');
     return { value: { kube, version: (await within(TIMEOUT_MS, 'it', asking)).gitVersion } };
   } catch (error) {

@@ -17,7 +17,7 @@ export interface Install {
   version: string;
   /** Where its workloads are, if that was given. */
   namespace: string | undefined;
-  kubeconfig: () => string;
+  kube: Parameters<typeof reachCluster>[0];
   reach: () => Reach;
   nats: Parameters<typeof reachNats>[0];
   redis: Parameters<typeof checkRedis>[0];
@@ -28,7 +28,7 @@ export async function examine(
   install: Install,
   areas: readonly Area[],
 ): Promise<({ area: Area } & Finding)[]> {
-  const cluster = once(() => reachCluster(install.kubeconfig));
+  const cluster = once(() => reachCluster(install.kube));
   const nats = once(() => reachNats(install.nats));
   const workloads = once(async () => reachWorkloads(await cluster(), install.namespace));
   const present = once(async () => reachServices(await nats()));

@@ -33,7 +33,7 @@ export function addDoctor(program: Command): void {
       await import('../commands/doctor.ts')
     ).doctor(flags, {
       version: program.version() ?? '',
-      kubeconfig: () => kube().kubeconfig,
+      kube,
       reach,
       nats: () => (isGiven(command, busSettings.natsUrl) ? nats() : undefined),
       redis: () => (isGiven(command, redisSettings.redisUrl) ? redis() : undefined),

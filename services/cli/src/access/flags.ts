@@ -1,0 +1,35 @@
+import { busSettings, type BusValues } from '@freshet/bus/settings';
+import { kubeSettings, type KubeValues } from '@freshet/kube/settings';
+import { optionalText } from '@freshet/runtime/settings';
+import type { Command } from 'commander';
+import { addSettings, isGiven } from '../setting-flags.ts';
+
+export const installSetting = optionalText(
+  'FRESHET_INSTALL',
+  'namespace[/release]',
+  'Which install to use when no NATS address is set. Default: the one that is found.',
+);
+
+/** How a command gets to a cluster, and to the NATS of the Freshet in it. */
+export interface Access extends KubeValues {
+  install: string;
+  /** Undefined if no address was given. NATS is then reached through the cluster. */
+  nats: BusValues | undefined;
+}
+
+/** Gives a command the flags of an Access, and returns the function that reads them. */
+export function addAccess(command: Command): () => Access {
+  const cluster = addSettings(command, { ...kubeSettings, install: installSetting });
+  const nats = addSettings(command, busSettings);
+  return () => ({ ...cluster(), nats: isGiven(command, busSettings.natsUrl) ? nats() : undefined });
+}
+
+/** As with kubectl, --kubeconfig and --context may stand before the command's name. */
+export function addGlobalFlags(program: Command): void {
+  addSettings(program, kubeSettings);
+  // Commander gives a flag that both have to the program, wherever it stands.
+  program.hook('preSubcommand', (_, command) => {
+    for (const [name, value] of Object.entries(program.opts()))
+      command.setOptionValueWithSource(name, value, 'cli');
+  });
+}
