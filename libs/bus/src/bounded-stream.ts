@@ -1,12 +1,19 @@
 import { SECOND } from '@freshet/api';
 import { isFull } from '@freshet/client/access';
-import type { Bus } from './bus.ts';
+import type { Bus, PublishOptions } from './bus.ts';
 import { fits, OVERHEAD_BYTES, type Capacity, freeCapacity } from './capacity.ts';
 import { API_ERRORS, isApiError, isWrongSequence } from './topology.ts';
 
 /** More than all other schedulers can store while one estimate lasts. */
 const AMPLE: Capacity = { bytes: 32 * 1024 * 1024, messages: 20_000 };
 const ESTIMATE_LASTS_MS = SECOND / 2;
+
+export interface BoundedStreamOptions {
+  /** In a stream that keeps what was handled: the consumer that must see every message. */
+  reader?: string;
+  /** Room to leave for writes that do not come through here. */
+  reservedBytes?: number;
+}
 
 export class StreamFullError extends Error {
   override readonly name = 'StreamFullError';
@@ -39,8 +46,7 @@ export class BoundedStream {
   constructor(
     private readonly bus: Bus,
     readonly name: string,
-    /** In a stream that keeps what was handled: the consumer that must see every message. */
-    private readonly reader?: string,
+    private readonly options: BoundedStreamOptions = {},
   ) {}
 
   /** From a refusal until there is room for that message. */
@@ -48,15 +54,21 @@ export class BoundedStream {
     return this.#lacking !== undefined;
   }
 
-  /** Throws a StreamFullError if there is no room. */
-  async publish(subject: string, body: object, id: string): Promise<void> {
+  /** Gives the message's sequence, or throws a StreamFullError if there is no room. */
+  async publish(
+    subject: string,
+    body: object,
+    options: Pick<PublishOptions, 'id' | 'replaces'>,
+  ): Promise<number> {
     const needed = { bytes: Buffer.byteLength(JSON.stringify(body)) + OVERHEAD_BYTES, messages: 1 };
-    const send = (after?: number): Promise<number> => this.bus.publish(subject, body, { id, after });
+    const send = (after?: number): Promise<number> => this.bus.publish(subject, body, { ...options, after });
     try {
-      const isSent =
-        !this.#takeAmple(needed) && (await this.#serially(() => this.#sendIfTight(needed, send)));
-      if (!isSent) await send();
+      // The broker does not say which of two conditions failed, so a caller with one of its own has to try again.
+      const sendIfTight = (): Promise<number | undefined> =>
+        this.#sendIfTight(needed, send, options.replaces === undefined);
+      const seq = (this.#takeAmple(needed) ? undefined : await this.#serially(sendIfTight)) ?? (await send());
       this.#lacking = undefined;
+      return seq;
     } catch (error) {
       if (!(error instanceof StreamFullError) && !isFull(error)) throw error;
       this.#lacking = needed;
@@ -70,19 +82,22 @@ export class BoundedStream {
     if (lacking && fits((await this.#measure()).free, lacking)) this.#lacking = undefined;
   }
 
-  /** False if the room is ample after all, in which case the caller sends without holding up the others. */
-  async #sendIfTight(needed: Capacity, send: (after: number) => Promise<number>): Promise<boolean> {
-    if (this.#takeAmple(needed)) return false;
+  /** Gives nothing if the room is ample after all, in which case the caller sends without holding up the others. */
+  async #sendIfTight(
+    needed: Capacity,
+    send: (after: number) => Promise<number>,
+    mayRepeat: boolean,
+  ): Promise<number | undefined> {
+    if (this.#takeAmple(needed)) return undefined;
     if (this.#free && !fits(this.#free, needed)) throw new StreamFullError();
     for (;;) {
       const { free, lastSeq } = await this.#measure();
-      if (this.#takeAmple(needed)) return false;
+      if (this.#takeAmple(needed)) return undefined;
       if (!fits(free, needed)) throw new StreamFullError();
       try {
-        await send(lastSeq);
-        return true;
+        return await send(lastSeq);
       } catch (error) {
-        if (!isWrongSequence(error)) throw error;
+        if (!mayRepeat || !isWrongSequence(error)) throw error;
       }
     }
   }
@@ -101,7 +116,8 @@ export class BoundedStream {
   }
 
   async #measure(): Promise<{ free: Capacity; lastSeq: number }> {
-    const { bus, name, reader } = this;
+    const { bus, name } = this;
+    const { reader, reservedBytes = 0 } = this.options;
     const info = await bus.manager.streams.info(name).catch(async (error: unknown) => {
       if (!isApiError(error, API_ERRORS.streamNotFound)) throw error;
       await bus.ensureStreams();
@@ -109,6 +125,7 @@ export class BoundedStream {
     });
     const matters = reader !== undefined && !fits(freeCapacity(info), AMPLE);
     const free = freeCapacity(info, matters ? await handledUpTo(bus, name, reader) : 0);
+    free.bytes -= reservedBytes;
     this.#estimate = { free, at: performance.now() };
     return { free, lastSeq: info.state.last_seq };
   }
@@ -117,7 +134,7 @@ export class BoundedStream {
   #serially<T>(work: () => Promise<T>): Promise<T> {
     const result = this.#last.then(work);
     const last = (this.#last = result.catch((error: unknown) => {
-      if (!(error instanceof StreamFullError)) throw error;
+      if (!(error instanceof StreamFullError) && !isWrongSequence(error)) throw error;
     }));
     last.catch(() => {
       if (this.#last === last) this.#last = Promise.resolve();

@@ -26,6 +26,8 @@ export interface PublishOptions {
   retryForMs?: number;
   /** Stores it only if this is the stream's last sequence. */
   after?: number;
+  /** Stores it only if this is the sequence of the subject's last message, or 0 and there is none. */
+  replaces?: number;
 }
 
 /** A connection to NATS on which Freshet's streams exist. */
@@ -107,8 +109,8 @@ export class Bus {
 
   /** Resolves once the broker has stored the message, with its sequence in the stream. */
   async publish(subject: string, body: object, options: PublishOptions = {}): Promise<number> {
-    const { id, retryForMs = 0, after } = options;
-    const conditions = { msgID: id, expect: { lastSequence: after } };
+    const { id, retryForMs = 0, after, replaces } = options;
+    const conditions = { msgID: id, expect: { lastSequence: after, lastSubjectSequence: replaces } };
     const send = (): Promise<PubAck> => this.jetstream.publish(subject, JSON.stringify(body), conditions);
     const { seq } = await retry({ forMs: retryForMs, pauseAfter: () => 0 }, () =>
       send().catch(async (error: unknown) => {

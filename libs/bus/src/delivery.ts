@@ -1,5 +1,5 @@
 import { AMENDED_HEADER } from '@freshet/api';
-import { type Msg, nanos } from 'nats';
+import { type Msg, nanos, type StoredMsg } from 'nats';
 import type * as z from 'zod';
 
 /** Above all that Freshet sends itself, and low enough that what repeats a message's fields can still be sent. */
@@ -24,13 +24,15 @@ export interface Delivery {
   unread: number;
 }
 
+/** A message that was read from its stream, and not delivered. */
+export type StoredDelivery = Omit<Delivery, 'count' | 'unread'>;
+
 /** What is to become of a message once it was handled. */
 export type Disposition = 'done' | { againInMs: number };
 
 /** Reads the reply subject: $JS.ACK[.domain.account].stream.consumer.count.seq.delivery.time.pending[.random] */
 export function deliveryOf(message: Msg): Delivery {
   const { subject, data, reply = '' } = message;
-  const headers = headersOf(message);
   const tokens = reply.split('.');
   const [count, seq, , nanoseconds, unread] = tokens.slice(tokens.length === 9 ? 4 : 6);
   const time = Number(nanoseconds?.slice(0, -6));
@@ -42,22 +44,36 @@ export function deliveryOf(message: Msg): Delivery {
     id: messageId(time, Number(seq)),
     count: Number(count),
     unread: Number(unread),
-    publishedAs: headers?.get('Nats-Msg-Id'),
-    isAmended: headers?.has(AMENDED_HEADER),
+    ...fromHeaders(() => message.headers),
   };
 }
 
+export function storedDelivery(stored: StoredMsg): StoredDelivery {
+  const { subject, data, seq } = stored;
+  const time = stored.time.getTime();
+  return { subject, data, seq, time, id: messageId(time, seq), ...fromHeaders(() => stored.header) };
+}
+
 /** The server stores whatever a producer sends as headers, and the client throws on those that are malformed. */
-function headersOf(message: Msg): Msg['headers'] {
+function fromHeaders(read: () => Msg['headers']): Pick<Delivery, 'publishedAs' | 'isAmended'> {
   try {
-    return message.headers;
+    const headers = read();
+    return { publishedAs: headers?.get('Nats-Msg-Id'), isAmended: headers?.has(AMENDED_HEADER) };
   } catch {
-    return undefined;
+    return {};
   }
 }
 
 export function messageId(time: number, seq: number): string {
   return `${time}-${seq}`;
+}
+
+/** The ids of one stream's messages, also from before it was recreated, sort in this form as the messages came. */
+export function sortableMessageId(id: string): string {
+  return id
+    .split('-')
+    .map((number) => number.padStart(16, '0'))
+    .join('');
 }
 
 export function seqInMessageId(id = ''): number | undefined {

@@ -36,10 +36,18 @@ export function observeQueues(registry: Registry, bus: Bus): void {
     },
     async () => (bus.connected ? (await Promise.all(Object.entries(BACKLOGS).map(sampleOf))).flat() : []),
   );
-  scrapedGauge(
-    registry,
-    { name: 'freshet_timed_requests', help: 'Timed requests that wait for their time.' },
-    async () =>
-      bus.connected ? [[{}, (await bus.manager.streams.info(STREAMS.timed.name)).state.messages]] : [],
+  const observeSize = (stream: string, name: string, help: string): void =>
+    scrapedGauge(registry, { name, help }, async () =>
+      bus.connected ? [[{}, (await bus.manager.streams.info(stream)).state.messages]] : [],
+    );
+  observeSize(
+    STREAMS.timed.name,
+    'freshet_timed_requests',
+    'Timed requests with no timerId that wait for their time.',
+  );
+  observeSize(
+    STREAMS.timers.name,
+    'freshet_named_timers',
+    'Timers with a timerId that wait, or ended within the last hour.',
   );
 }

@@ -18,8 +18,8 @@ export type TimedCopy = z.infer<typeof timedCopy>;
 /** Where a copy was stored, and when by the broker's clock. */
 export type CopyLocation = Pick<Delivery, 'seq' | 'time'>;
 
-export function keepTimedCopy(stream: BoundedStream, copy: TimedCopy): Promise<void> {
-  return stream.publish(TIMED_SUBJECT, copy, copy.id);
+export async function keepTimedCopy(stream: BoundedStream, copy: TimedCopy): Promise<void> {
+  await stream.publish(TIMED_SUBJECT, copy, { id: copy.id });
 }
 
 export function decodeTimedCopy({ data }: Pick<Delivery, 'data'>): TimedCopy | undefined {
@@ -40,18 +40,4 @@ export async function fateOfTimedCopy(
 
 export function removeTimedCopy(bus: Bus, { seq }: CopyLocation): Promise<void> {
   return removeStored(bus, STREAMS.timed.name, seq);
-}
-
-/** The timed requests that have yet to fire, in the order in which they came. */
-export async function pendingTimedCopies(bus: Bus): Promise<TimedCopy[]> {
-  const copies: TimedCopy[] = [];
-  for (let seq = 1; ; seq++) {
-    // The client's types lack this query, which servers have answered since 2.9.
-    const query = { seq, next_by_subj: TIMED_SUBJECT };
-    const stored = await storedMessage(bus, STREAMS.timed.name, query);
-    if (!stored) return copies;
-    const copy = decodeTimedCopy(stored);
-    if (copy) copies.push(copy);
-    seq = stored.seq;
-  }
 }

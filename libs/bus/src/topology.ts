@@ -28,6 +28,7 @@ export const HOLD_MS = 10 * SECOND;
 export const RENEW_EVERY_MS = HOLD_MS / 4;
 
 export const TIMED_SUBJECT = 'freshet.timed';
+export const TIMERS_SUBJECT = 'freshet.timers';
 export const SCHEDULE_SUBJECT = 'freshet.schedule';
 export const WORK_SUBJECT = 'freshet.work';
 export const LOCK_BUCKET = 'FRESHET_LOCKS';
@@ -51,6 +52,15 @@ export const STREAMS = {
     discard: DiscardPolicy.New,
     max_bytes: 64 * MiB,
     duplicate_window: nanos(HOUR),
+  },
+  // One record for each timerId, which a conditional write replaces.
+  timers: {
+    name: 'FRESHET_TIMERS',
+    subjects: [`${TIMERS_SUBJECT}.>`],
+    retention: RetentionPolicy.Workqueue,
+    discard: DiscardPolicy.New,
+    max_msgs_per_subject: 1,
+    max_bytes: 64 * MiB,
   },
   due: {
     name: DUE_STREAM,
@@ -88,6 +98,7 @@ export interface Queue {
 export const QUEUES = {
   requeue: { stream: STREAMS.requeue.name, consumer: 'scheduler' },
   timed: { stream: STREAMS.timed.name, consumer: 'scheduler' },
+  timers: { stream: STREAMS.timers.name, consumer: 'scheduler' },
   schedule: { stream: STREAMS.schedule.name, consumer: 'scheduler' },
   due: { stream: STREAMS.due.name, consumer: 'watcher' },
 } satisfies Record<string, Queue>;

@@ -9,12 +9,15 @@ export function createMetrics(registry: Registry): Metrics {
   return {
     requests: counterFromZero(
       registry,
-      { name: 'freshet_requests_total', help: 'Requeue requests, by result: immediate, timed or rejected.' },
-      { result: ['immediate', 'timed', 'rejected'] },
+      {
+        name: 'freshet_requests_total',
+        help: 'Requeue requests, by result: immediate, timed, cancel or rejected.',
+      },
+      { result: ['immediate', 'timed', 'cancel', 'rejected'] },
     ),
     timerLateness: new Histogram({
       name: 'freshet_timer_lateness_seconds',
-      help: 'How long after its time a timer fired, by kind: sync or request.',
+      help: 'How long after its time a timer fired, by kind: sync, request or named.',
       labelNames: ['kind'],
       registers: [registry],
     }),

@@ -1,42 +1,67 @@
-import { DUE_SUBJECT, SECOND } from '@freshet/api';
+import {
+  type CancelledEventData,
+  DUE_SUBJECT,
+  type DueRequest,
+  MAX_AMENDED_BYTES,
+  SECOND,
+} from '@freshet/api';
 import {
   BoundedStream,
   type Bus,
+  type CopyLocation,
   fateOfTimedCopy,
   guardDueAge,
   keepTimedCopy,
   QUEUES,
   removeTimedCopy,
+  type TimedCopy,
 } from '@freshet/bus';
 import { Gauge, type Service, sleep } from '@freshet/runtime';
-import type { RequestStreams } from './requests.ts';
 
 const CHECK_EVERY_MS = SECOND;
 
-/** The streams into which the scheduler moves requests. */
-interface BoundedStreams {
-  due: BoundedStream;
-  timed: BoundedStream;
+/**
+ * What requests need of the broker. `id` is that of the request's message on freshet.requeue. `fire` and `keepCopy`
+ * store one message for each id, and throw a StreamFullError if there is no room.
+ */
+export interface RequestStreams {
+  fire(id: string, request: DueRequest): Promise<void>;
+  reject(id: string, rejection: { requestId: string; message: string }): Promise<void>;
+  reportCancel(id: string, data: CancelledEventData): Promise<void>;
+  keepCopy(copy: TimedCopy): Promise<void>;
+  fateOfCopy(id: string, location: CopyLocation): Promise<'waiting' | 'fired' | 'lost'>;
+  removeCopy(location: CopyLocation): Promise<void>;
 }
 
-const REMEDIES: Record<keyof BoundedStreams, string> = {
+const REMEDIES = {
   due: 'requests wait until the watcher catches up; is one running?',
   timed: 'timed requests wait until earlier ones have fired; raise its limits if more are needed',
+  timers: 'requests with a new timerId wait, also past their time; raise its limits',
 };
 
+/** The streams into which the scheduler moves requests. */
+type BoundedStreams = Record<keyof typeof REMEDIES, BoundedStream>;
+
 /** Opens them, and tells the log, the metrics and the probe while one is full. */
-export function openRequestStreams(service: Service, bus: Bus): RequestStreams {
+export function openBoundedStreams(service: Service, bus: Bus): BoundedStreams {
   const streams = {
-    due: new BoundedStream(bus, QUEUES.due.stream, QUEUES.due.consumer),
+    due: new BoundedStream(bus, QUEUES.due.stream, { reader: QUEUES.due.consumer }),
     timed: new BoundedStream(bus, QUEUES.timed.stream),
+    // A cluster asks for room also for a record that replaces a larger one.
+    timers: new BoundedStream(bus, QUEUES.timers.stream, { reservedBytes: 2 * MAX_AMENDED_BYTES }),
   };
-  // Not the timed one: those requests still fire on time, and any producer could stall a rollout by filling it.
+  // Not the others: any producer could stall a rollout by filling one.
   service.readyWhen('room', () => !streams.due.isFull);
   void monitor(service, bus, streams);
+  return streams;
+}
+
+export function requestStreamsOn(bus: Bus, { due, timed }: BoundedStreams): RequestStreams {
   return {
-    fire: (id, request) => streams.due.publish(DUE_SUBJECT, request, id),
+    fire: async (id, request) => void (await due.publish(DUE_SUBJECT, request, { id })),
     reject: (id, data) => bus.emit({ what: 'rejected', data }, { id: `rejected-${id}` }),
-    keepCopy: (copy) => keepTimedCopy(streams.timed, copy),
+    reportCancel: (id, data) => bus.emit({ what: 'cancelled', data }, { id: `cancelled-${id}` }),
+    keepCopy: (copy) => keepTimedCopy(timed, copy),
     fateOfCopy: (id, location) => fateOfTimedCopy(bus, id, location),
     removeCopy: (location) => removeTimedCopy(bus, location),
   };
@@ -56,7 +81,7 @@ async function monitor(
   const wasFull = new Set<string>();
 
   for (; !stopping.aborted; await sleep(CHECK_EVERY_MS, stopping)) {
-    for (const role of ['due', 'timed'] as const) {
+    for (const role of ['due', 'timed', 'timers'] as const) {
       const { name: stream, isFull } = streams[role];
       gauge.set({ stream }, Number(isFull));
       if (isFull && !wasFull.has(stream)) log.warn({ stream }, `a stream is full: ${REMEDIES[role]}`);
@@ -65,7 +90,8 @@ async function monitor(
     }
     if (!bus.connected) continue;
     try {
-      const [change] = await Promise.all([guardDueAge(bus), streams.due.recheck(), streams.timed.recheck()]);
+      const rechecks = Object.values(streams).map((stream) => stream.recheck());
+      const [change] = await Promise.all([guardDueAge(bus), ...rechecks]);
       if (change === 'lifted')
         log.warn('no watcher takes requests; freshet.due keeps them past its age limit');
       if (change === 'restored') log.info('the watcher has caught up; freshet.due has its age limit again');

@@ -94,7 +94,14 @@ class Scheduler {
       removeCopy: async ({ seq }) => void this.timed.messages.delete(seq),
     };
     const log = createLogger('test', 'silent');
-    this.requests = new Requests(streams, this.timers, this.clock, log, createMetrics(new Registry()));
+    this.requests = new Requests(
+      streams,
+      this.timers,
+      undefined,
+      this.clock,
+      log,
+      createMetrics(new Registry()),
+    );
   }
 
   emptyBroker() {

@@ -15,10 +15,17 @@ const requestTimer = timedCopy.extend({
   copy: z.object({ seq: z.int().positive(), time: epochMs }),
 });
 
-const timer = z.discriminatedUnion('kind', [syncTimer, requestTimer]);
+/** It only says when to look at the record of a timerId, which decides what fires. */
+const namedTimer = timedCopy.pick({ id: true, at: true }).extend({
+  kind: z.literal('named'),
+  key: z.string().regex(/^[\w-]{1,64}$/),
+});
+
+const timer = z.discriminatedUnion('kind', [syncTimer, requestTimer, namedTimer]);
 
 export type SyncTimer = z.infer<typeof syncTimer>;
 export type RequestTimer = z.infer<typeof requestTimer>;
+export type NamedTimer = z.infer<typeof namedTimer>;
 export type Timer = z.infer<typeof timer>;
 
 /** Adding a timer twice is adding it once. */
@@ -31,7 +38,7 @@ export interface TimerStore {
 }
 
 export function jobIdOf(timer: Timer): string {
-  return timer.kind === 'sync' ? `sync-${timer.uid}-${timer.at}` : `request-${timer.id}`;
+  return timer.kind === 'sync' ? `sync-${timer.uid}-${timer.at}` : `${timer.kind}-${timer.id}`;
 }
 
 /**

@@ -8,9 +8,9 @@ import type { Metrics } from './metrics.ts';
 import { dueTimerIn, jobIdOf, type SyncTimer, syncTimer, type Timer, type TimerStore } from './timer.ts';
 
 const QUEUE = 'timers';
-const PREFIX = 'freshet';
+export const PREFIX = 'freshet';
 /** BullMQ waits out an outage instead of failing. */
-const COMMAND_DEADLINE_MS = 3 * SECOND;
+export const COMMAND_DEADLINE_MS = 3 * SECOND;
 const PAGE_SIZE = 32;
 const PING_EVERY_MS = 2 * SECOND;
 const LASTING_REFUSALS = 3;

@@ -130,7 +130,7 @@ groups:
           severity: warning
         annotations:
           summary: 'The stream {{ $labels.stream }} is full, and requests are held back.'
-          remedy: 'For FRESHET_DUE, check the watchers. For FRESHET_TIMED, raise its max_bytes with "nats stream edit".'
+          remedy: 'For FRESHET_DUE, check the watchers. For the others, raise its max_bytes with "nats stream edit".'
 
       - alert: FreshetQueueBacklog
         expr: max by (job, queue) (freshet_queue_depth) > 1000

@@ -7,7 +7,7 @@ import {
   nextSyncOf,
   type SecretSync,
 } from '@freshet/api';
-import { pendingTimedCopies } from '@freshet/bus';
+import { pendingRequests } from '@freshet/bus';
 import { isForbidden, whatIsForbidden } from '@freshet/client/access';
 import { CLUSTER_SECRET_BACKENDS, SECRET_BACKENDS } from '@freshet/kube';
 import type { Access } from '../access/flags.ts';
@@ -86,7 +86,7 @@ async function timedRequests(access: Access, namespace: string | undefined): Pro
   const bus = await reachNats(access);
   const copies = await bus
     .ensureStreams()
-    .then(() => pendingTimedCopies(bus))
+    .then(() => pendingRequests(bus))
     .catch((error: unknown) => {
       throw isForbidden(error) ? new Error(`cannot list timed requests: ${whatIsForbidden(error)}`) : error;
     })

@@ -32,7 +32,7 @@ import {
   type WantedStream,
 } from './streams.ts';
 
-const CONSUMERS = [...Object.values(BACKLOGS), QUEUES.timed];
+const CONSUMERS = [...Object.values(BACKLOGS), QUEUES.timed, QUEUES.timers];
 const NEARLY_FULL = 0.9;
 
 export interface Broker {
@@ -128,7 +128,7 @@ async function checkConsumers(bus: Bus): Promise<Finding[]> {
         throw error;
       missing.push(nameOf(queue));
     });
-    if (info && queue !== QUEUES.timed) backlog += depthOf(info);
+    if (info && Object.values(BACKLOGS).includes(queue)) backlog += depthOf(info);
     return info ? judgeConsumer(info) : [];
   });
   if (missing.length > 0) {

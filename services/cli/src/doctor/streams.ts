@@ -29,6 +29,7 @@ const NEARLY_FULL = 0.9;
 const TO_MAKE_ROOM: Record<string, string> = {
   [STREAMS.requeue.name]: 'check the schedulers, and the streams that they publish to',
   [STREAMS.timed.name]: `raise its limits: nats stream edit ${STREAMS.timed.name}`,
+  [STREAMS.timers.name]: `raise its limits: nats stream edit ${STREAMS.timers.name}`,
   [STREAMS.due.name]: 'check the watchers',
   [STREAMS.work.name]: 'check the syncers, or lift its limits',
 };
