@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
-import { namespaceName, objectName, RULE_REASONS } from '@freshet/api';
+import { namespaceName, objectName, type Attribution, attribution, RULE_REASONS } from '@freshet/api';
 import * as z from 'zod';
 import type { Bus } from './bus.ts';
 import { decode, type Delivery } from './delivery.ts';
+import { storedMessage } from './stored.ts';
 import { type Queue, STREAMS, WORK_SUBJECT } from './topology.ts';
 import { notBefore } from './work.ts';
 
@@ -15,6 +16,8 @@ const wake = z.object({
   /** The version of the Secret whose change is the cause. Without it, the cause is a request. */
   secretVersion: z.string().regex(/^\d+$/).optional(),
   notBefore,
+  /** The request that is the cause, and those that it replaced. */
+  requests: z.array(attribution).optional(),
 });
 
 /** "Wake this object, as this rule says." */
@@ -48,11 +51,19 @@ export const RULE_QUEUE: Queue = {
 
 /** Resolves with its sequence. */
 export function publishWake(bus: Bus, body: Wake, id?: string): Promise<number> {
+  return bus.publish(subjectOf(body), body, { id });
+}
+
+/** The requests behind the queued wake-up that this one would replace. */
+export async function requestsQueuedFor(bus: Bus, body: Wake): Promise<Attribution[] | undefined> {
+  const stored = await storedMessage(bus, STREAMS.work.name, { last_by_subj: subjectOf(body) });
+  return stored && decode(wake, stored.data)?.requests;
+}
+
+function subjectOf({ rule, uid, secretVersion }: Wake): string {
   // The names of some kinds may hold anything, so they stay out of the subject.
-  const object = createHash('sha256').update(`${body.rule}/${body.uid}`).digest('base64url');
-  return bus.publish(`${WORK_SUBJECT}.wake.${body.secretVersion ? 'changed' : 'requested'}.${object}`, body, {
-    id,
-  });
+  const object = createHash('sha256').update(`${rule}/${uid}`).digest('base64url');
+  return `${WORK_SUBJECT}.wake.${secretVersion ? 'changed' : 'requested'}.${object}`;
 }
 
 export function publishRuleReport(bus: Bus, body: RuleReport): Promise<number> {

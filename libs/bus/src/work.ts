@@ -6,6 +6,8 @@ import {
   type ObjectRef,
   objectRef,
   objectTokens,
+  pendingRequest,
+  type PendingRequest,
 } from '@freshet/api';
 import * as z from 'zod';
 import type { Bus } from './bus.ts';
@@ -37,6 +39,8 @@ const hints = z.object({
   burst: z.boolean().optional(),
   /** In the requested lane: what this request, and those that it replaced, ask of kept values. Default: `all`. */
   demands: demands.optional(),
+  /** In the requested lane: this request, and those that it replaced. */
+  requests: z.array(pendingRequest).optional(),
   /** The request's message on freshet.due, for the status to record. */
   fired: z.object({ seq: z.int(), time: z.int() }).optional(),
   /** When the request was stored, or its time if that is later. Only a metric uses it. */
@@ -95,17 +99,26 @@ export async function queuedWork(bus: Bus): Promise<(lane: Lane, object: ObjectR
   return (lane, object) => Object.hasOwn(state.subjects ?? {}, subjectOf(lane, object));
 }
 
-/** The object's message in the requested lane, waiting or in hand: its sequence, and the request behind it. */
-export async function requestedWork(
-  bus: Bus,
-  object: ObjectRef,
-): Promise<({ seq: number; demands: Demands } & Pick<WorkHints, 'fired'>) | undefined> {
+export interface RequestedWork extends Pick<WorkHints, 'fired'> {
+  seq: number;
+  demands: Demands;
+  requests: PendingRequest[];
+}
+
+/** The object's message in the requested lane, waiting or in hand: its sequence, and the requests behind it. */
+export async function requestedWork(bus: Bus, object: ObjectRef): Promise<RequestedWork | undefined> {
   const stored = await storedMessage(bus, STREAMS.work.name, {
     last_by_subj: subjectOf('requested', object),
   });
   if (!stored) return undefined;
   const body = decode(hints, stored.data);
-  return { seq: stored.seq, fired: body?.fired, demands: body?.demands ?? { all: stored.time.getTime() } };
+  const queuedAs = { seq: stored.seq, time: stored.time.getTime() };
+  return {
+    seq: stored.seq,
+    fired: body?.fired,
+    demands: body?.demands ?? { all: queuedAs.time },
+    requests: body?.requests?.map((request) => ({ queuedAs, ...request })) ?? [],
+  };
 }
 
 function subjectOf(lane: Lane, object: ObjectRef): string {

@@ -29,14 +29,15 @@ export class Reporter {
   }
 
   #countSync(result: string, data: ObjectEventData, timing: NonNullable<Notice['timing']>): void {
-    const { trigger, reason, message, changedKeys, nextSync } = data;
+    const { trigger, reason, message, changedKeys, nextSync, requests } = data;
     const { began, ended, requestDueAt } = timing;
     this.metrics.syncs.inc({ result, reason, trigger });
     this.metrics.syncSeconds.observe((Date.now() - began) / SECOND);
     // The two times are by different clocks.
     if (requestDueAt) this.metrics.requestSeconds.observe(Math.max(0, ended - requestDueAt) / SECOND);
-    const fields = { object: keyOf(data), trigger, reason, changedKeys, nextSync };
+    const fields = { object: keyOf(data), trigger, reason, changedKeys, nextSync, requests };
+    const isNotable = result === 'changed' || requests?.some((request) => request.reason);
     if (result === 'failed') this.log.warn(fields, message);
-    else this.log[result === 'changed' ? 'info' : 'debug'](fields, result);
+    else this.log[isNotable ? 'info' : 'debug'](fields, result);
   }
 }

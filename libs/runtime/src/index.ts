@@ -2,6 +2,7 @@ export { Counter, Gauge, Histogram, Registry } from 'prom-client';
 export * from './batches.ts';
 export * from './clock.ts';
 export * from './http-client.ts';
+export * from './keyed-mutex.ts';
 export * from './log.ts';
 export * from './metrics.ts';
 export * from './recent.ts';

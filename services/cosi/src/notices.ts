@@ -1,15 +1,30 @@
-import { formatTime, type ObjectEventData, type ObjectMeta } from '@freshet/api';
+import {
+  formatTime,
+  type ObjectEventData,
+  type ObjectMeta,
+  attributionsOf,
+  uniteRequests,
+} from '@freshet/api';
 import { expiryNotice, type Notice } from '@freshet/engine';
 import type { State } from './state.ts';
-import { type Attempt, nextGrant } from './steps.ts';
+import { type Attempt, nextGrant, requestsServedBy } from './steps.ts';
 
-export function attemptNotice(metadata: ObjectMeta, attempt: Omit<Attempt, 'before'>, state: State): Notice {
-  const { trigger, began, ended, outcome } = attempt;
+export function attemptNotice(
+  metadata: ObjectMeta,
+  attempt: Omit<Attempt, 'before'> & Partial<Pick<Attempt, 'before'>>,
+  state: State,
+): Notice {
+  const { trigger, began, ended, before, outcome } = attempt;
+  const served = before ? requestsServedBy(before.state, began) : [];
+  const requests = attributionsOf(uniteRequests(served.flatMap(({ attribution }) => attribution ?? [])));
   const { reason = '', message = '', reported = {} } = state;
   const changedKeys = outcome instanceof Error ? [] : outcome.changedKeys;
   const what = outcome instanceof Error ? 'failed' : changedKeys.length > 0 ? 'changed' : 'unchanged';
   return {
-    event: { what, data: { ...eventDataOf(metadata, state), trigger, changedKeys, reason, message } },
+    event: {
+      what,
+      data: { ...eventDataOf(metadata, state), trigger, changedKeys, reason, message, requests },
+    },
     id: what === 'changed' ? [metadata.uid, ...Object.values(reported)].join('-') : undefined,
     timing: { began, ended },
   };

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { dueRequest, type DueRequest, parseTime, requeueTarget } from '@freshet/api';
+import { dueRequest, type DueRequest, attributionOf, parseTime, requeueTarget } from '@freshet/api';
 import type { Bus } from '@freshet/bus';
 import type { Access, Accesses } from './accesses.ts';
 import { withRequest } from './steps.ts';
@@ -25,6 +25,8 @@ export class Requests {
     if (matches.length > 0) await this.#owe(request, messageId, matches);
     const data = {
       requestId: request.requestId,
+      reason: request.reason,
+      requester: request.requester,
       ...requeueTarget.parse(request),
       count: matches.length,
       objects: [],
@@ -48,7 +50,9 @@ export class Requests {
     const owedAt = Math.max(Date.now(), at.ok ? at.value : 0);
     for (const { metadata } of matches) {
       await this.accesses.record(metadata, (state) =>
-        state.requests?.some((noted) => noted.key === key) ? state : withRequest(state, { key, owedAt }),
+        state.requests?.some((noted) => noted.key === key)
+          ? state
+          : withRequest(state, { key, owedAt, attribution: attributionOf(request) }),
       );
     }
   }

@@ -1,4 +1,4 @@
-import { GROUP, LATEST_TIME, type ObjectMeta } from '@freshet/api';
+import { GROUP, LATEST_TIME, type ObjectMeta, attribution } from '@freshet/api';
 import * as z from 'zod';
 
 /** The status of a BucketAccess is COSI's, and has no room for this. */
@@ -11,6 +11,8 @@ const noted = z.object({
   key: z.string(),
   /** Present until a grant has been tried for it. */
   owedAt: epochMs.optional(),
+  /** Present until a grant has succeeded for it. */
+  attribution: attribution.optional(),
 });
 
 const schema = z.object({

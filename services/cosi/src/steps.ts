@@ -72,13 +72,18 @@ export function nextStep(state: State, annotations: Annotations, canExpire: bool
   return expiresFirst ? { action: 'expire', at: expiresAt } : grant;
 }
 
-export function withRequest(state: State, request: Required<NotedRequest>): State {
+export function withRequest(state: State, request: NotedRequest & { owedAt: number }): State {
   const others = state.requests ?? [];
   // An old request can be forgotten if the grant for this one serves it too.
   const kept = others.filter(
     ({ owedAt = 0 }, index) => index > others.length - REMEMBERED_REQUESTS || owedAt > request.owedAt,
   );
   return { ...state, requests: [...kept, request] };
+}
+
+/** The requests that a grant serves if it begins at this time. */
+export function requestsServedBy({ requests = [] }: State, began: number): NotedRequest[] {
+  return requests.filter(({ owedAt = 0 }) => owedAt <= began);
 }
 
 export function afterInspection(state: State, expiresAt: number | undefined, now: number): State {
@@ -95,9 +100,10 @@ export function afterFailedInspection(state: State, failure: SyncFailure, now: n
 export function afterAttempt(state: State, { began, ended, before, outcome }: Attempt): State {
   const { uid } = state;
   const backoffs = (state.backoffs ?? 0) + 1;
-  const requests = state.requests?.map(({ key, owedAt }) => {
-    const wasKnown = before.state.requests?.some((known) => known.key === key);
-    return wasKnown && (owedAt ?? 0) <= began ? { key } : { key, owedAt };
+  const requests = state.requests?.map((request) => {
+    const { key, attribution } = request;
+    if (!requestsServedBy(before.state, began).some((served) => served.key === key)) return request;
+    return outcome instanceof Error ? { key, attribution } : { key };
   });
   const lastHandledRequeue = before.annotations?.[ANNOTATIONS.requeue] ?? state.lastHandledRequeue;
   const tried = { ...state, attempt: began, requests, lastHandledRequeue };

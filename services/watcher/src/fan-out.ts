@@ -68,9 +68,11 @@ export class FanOut {
     objects: readonly Ticket[],
     seq: number | undefined,
   ): Promise<void> {
-    const { requestId } = request;
+    const { requestId, reason, requester } = request;
     const about = {
       requestId,
+      reason,
+      requester,
       ...requeueTarget.parse(request),
       count: objects.length,
       seq,

@@ -1,6 +1,6 @@
-import { bookkeepingOf, keyOf, uniteDemands } from '@freshet/api';
+import { bookkeepingOf, keyOf, pendingRequestOf, uniteDemands, uniteRequests } from '@freshet/api';
 import { type Bus, type FiredRequest, publishWork, requestedWork, type WorkHints } from '@freshet/bus';
-import { sleep } from '@freshet/runtime';
+import { KeyedMutex, sleep } from '@freshet/runtime';
 import { Bursts } from './bursts.ts';
 import type { Caches } from './caches.ts';
 import { demandsOf, tellsRequestsApart } from './demands.ts';
@@ -12,7 +12,8 @@ import { hintsFor } from './work-hints.ts';
 /** Publishes work in the requested lane. Each method resolves with the sequence of the work that serves the request. */
 export class RequestPublisher {
   readonly #bursts = new Bursts();
-  readonly #publishing = new Map<string, Promise<number>>();
+  /** A new message replaces the queued one, so it must have read that one's requests and demands. */
+  readonly #mutex = new KeyedMutex();
 
   constructor(
     private readonly bus: Bus,
@@ -24,14 +25,17 @@ export class RequestPublisher {
   // A request that is delivered twice makes no second piece of work. The broker drops that by its id, but forgets
   // ids after ten minutes or a restart. Then the first is still in the queue, or the status has it.
   request(object: Match, fired: FiredRequest, { isRepeat = false } = {}): Promise<number> {
-    return this.#oneAtATime(object, async () => {
+    return this.#mutex.run(keyOf(object), async () => {
       const cached = this.caches.catalog.get(keyOf(object));
       const isUnited =
         fired.request.rotate !== undefined || (cached !== undefined && tellsRequestsApart(cached));
-      const queued = isRepeat || isUnited ? await requestedWork(this.bus, object) : undefined;
+      const queued = await requestedWork(this.bus, object);
+      const pending = pendingRequestOf(fired.request);
+      const isListed = queued?.requests.some(({ requestId }) => requestId === pending.requestId);
       const served = cached?.metadata.uid === object.uid ? bookkeepingOf(cached.status).served : undefined;
-      // A later request may have asked for less.
-      const covering = [queued, served].filter((work) => !isUnited || work?.fired?.seq === fired.seq);
+      // Work for a later request may ask for less, and while it is queued it can still take this one's reason along.
+      const later = isUnited ? [] : [isRepeat && (isListed || !pending.reason) ? queued : undefined, served];
+      const covering = [...[queued, served].filter((work) => work?.fired?.seq === fired.seq), ...later];
       const [ticket] = covering.flatMap((work) => ticketIfCovers(work, fired) ?? []);
       if (ticket !== undefined) return ticket;
 
@@ -45,7 +49,8 @@ export class RequestPublisher {
             demandsOf(fired, cached, (ref) => this.caches.backend(ref)),
           )
         : undefined;
-      return this.#publish(object, { notBefore, burst, fired: { seq, time }, dueAt, demands }, id);
+      const requests = uniteRequests(queued?.requests, [pending]);
+      return this.#publish(object, { notBefore, burst, fired: { seq, time }, dueAt, demands, requests }, id);
     });
   }
 
@@ -57,18 +62,11 @@ export class RequestPublisher {
 
   /** For requests since this time that the history has lost, any of which may have named the object. */
   replayLost(object: Match, since: number): Promise<number> {
-    return this.#oneAtATime(object, async () => {
-      const demands = uniteDemands((await requestedWork(this.bus, object))?.demands, { all: Date.now() });
-      return this.#publish(object, { demands }, `lost-${since}`);
+    return this.#mutex.run(keyOf(object), async () => {
+      const queued = await requestedWork(this.bus, object);
+      const demands = uniteDemands(queued?.demands, { all: Date.now() });
+      return this.#publish(object, { demands, requests: queued?.requests }, `lost-${since}`);
     });
-  }
-
-  // A new message replaces the queued one, so it must have read that one's demands.
-  async #oneAtATime(object: Match, publish: () => Promise<number>): Promise<number> {
-    const key = keyOf(object);
-    const publishing = (this.#publishing.get(key) ?? Promise.resolve(0)).then(publish, publish);
-    this.#publishing.set(key, publishing);
-    return publishing.finally(() => this.#publishing.get(key) === publishing && this.#publishing.delete(key));
   }
 
   async #publish(object: Match, hints: WorkHints, id: string): Promise<number> {

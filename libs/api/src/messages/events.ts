@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { attribution } from '../resources/pending-requests.ts';
 import { timestamp } from '../resources/fields.ts';
 import { requeueTarget } from './requeue.ts';
 
@@ -17,12 +18,6 @@ const TRIGGERS = [
 /** The reason for a sync. */
 export type Trigger = (typeof TRIGGERS)[number];
 
-const origin = {
-  requestId: z.string().describe('The request.'),
-  reason: z.string().optional().describe('Its reason.'),
-  requester: z.string().optional().describe('Its requester.'),
-};
-
 const seq = z.int().optional().describe('The seq with which NATS acknowledged the request.');
 
 export const objectEventData = z.object({
@@ -40,11 +35,14 @@ export const objectEventData = z.object({
     .int()
     .optional()
     .describe('This is the answer to every request whose ticket for this object is this number or less.'),
-  requests: z.array(z.object(origin)).optional().describe('The requests that this answers.'),
+  requests: z
+    .array(attribution)
+    .optional()
+    .describe('The requests that led to it, oldest first: at most 50, with long texts cut short.'),
 });
 
 export const matchedEventData = z.object({
-  ...origin,
+  ...attribution.shape,
   ...requeueTarget.shape,
   count: z.int().describe('How many objects matched. It may be 0.'),
   seq,
@@ -63,7 +61,7 @@ export const matchedEventData = z.object({
 });
 
 export const cancelledEventData = z.object({
-  ...origin,
+  ...attribution.shape,
   timerId: z.string().describe('The timer that the cancel named.'),
   namespace: z.string().optional().describe('The namespace that the cancel named.'),
   count: z.int().describe('1 if a pending request was removed, and 0 if there was none.'),

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { LATEST_TIME } from '../text/time.ts';
 import { epochMs, objectKey, objectName, timestamp } from './fields.ts';
 import { demands, keptStatus, owed } from './kept-status.ts';
+import { pendingRequest, position } from './pending-requests.ts';
 
 export const FAILURE_REASONS = [
   'BackendNotFound',
@@ -108,9 +109,7 @@ const inputVersions = z.object({
   ring: z.array(objectKey).optional(),
 });
 
-/** The identity of a work message: its sequence, and when it was stored by the broker's clock. */
-const position = z.object({ seq: z.int(), time: epochMs });
-/** `fired` is the same for the message on freshet.due that led to it. */
+/** The identity of a work message. `fired` is the same for the message on freshet.due that led to it. */
 const workId = position.extend({ fired: position.optional() });
 
 const formerTarget = z.object({ name: objectName, merged: z.boolean() });
@@ -158,6 +157,8 @@ const bookkeeping = z.object({
   kept: keptStatus.optional(),
   /** Those of requests whose sync failed, or that came while the object was suspended. */
   demands: demands.optional(),
+  /** Those requests themselves, which the event of a later sync will list. */
+  requests: z.array(pendingRequest).optional(),
 });
 
 export type InputVersions = z.infer<typeof inputVersions>;

@@ -128,10 +128,10 @@ export class WakeKind implements Kind<WakeWork, Loaded, Action> {
   }
 
   #report(work: RuleWork, what: 'woken' | 'skipped' | 'failed', reason: string, message: string): Report {
-    const { namespace = '', name, secretVersion } = work.wake;
+    const { namespace = '', name, secretVersion, requests } = work.wake;
     const cause = secretVersion
       ? ({ trigger: 'source' } as const)
-      : ({ trigger: 'request', served: work.delivery.seq } as const);
+      : ({ trigger: 'request', served: work.delivery.seq, requests } as const);
     this.#wakes.inc({ result: what });
     const data = { kind: work.rule.spec.resource.kind, namespace, name, ...cause, reason, message };
     return { notices: [{ event: { what, data } }] };

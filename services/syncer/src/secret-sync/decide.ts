@@ -4,6 +4,7 @@ import {
   isFailing,
   isFarAhead,
   isOverdue,
+  isServed,
   MIN_GAP_BETWEEN_READS,
   MINUTE,
   readyOf,
@@ -63,11 +64,9 @@ const suspended: Check = ({ sync, work, changes, suspendedBy, isStatusUnsaved, n
 const requested: Check = ({ sync, work, now }) => {
   const workId = work.id;
   const { served, attempt = 0 } = bookkeepingOf(sync.status);
-  // The time as well, because a stream that was recreated counts from 1 again.
-  const isServed = served && workId.seq <= served.seq && workId.time <= served.time;
   // A mark from the future would swallow every request until then.
   const isForged = served && isFarAhead(served.time, Math.max(now, workId.time));
-  if (work.lane !== 'requested' || (isServed && !isForged)) return undefined;
+  if (work.lane !== 'requested' || (isServed(workId, served) && !isForged)) return undefined;
   const burstEnds = work.burst && attempt <= now ? attempt + MIN_GAP_BETWEEN_READS : 0;
   const ms = Math.max(work.notBefore ?? 0, burstEnds) - now;
   return ms > 0 ? { action: 'wait', ms } : { action: 'sync', trigger: 'request' };

@@ -1,15 +1,18 @@
 import {
   bookkeepingOf,
   type Demands,
+  isServed,
   keyOf,
   nextSyncOf,
   type ObjectRef,
+  type PendingRequest,
   readyOf,
   type SecretSync,
   type SecretSyncStatus,
   SyncFailure,
   type Trigger,
   uniteDemands,
+  uniteRequests,
 } from '@freshet/api';
 import type { Lock } from '@freshet/bus';
 import {
@@ -142,6 +145,7 @@ export class SecretSyncKind implements Kind<SyncWork, Loaded, Action> {
       dueAt,
       inputs,
       demands: keeper.demands,
+      requests: requestsTo(sync, work),
       began,
       ended: Date.now(),
       outcome,
@@ -187,8 +191,19 @@ function demandsOn({ status }: SecretSync, work: SyncWork): Demands {
   return uniteDemands(bookkeepingOf(status).demands, asked);
 }
 
+function requestsTo({ status }: SecretSync, work: SyncWork): PendingRequest[] {
+  const { requests, served } = bookkeepingOf(status);
+  // A message that was replaced during its own sync has passed on requests which that sync has answered.
+  return uniteRequests(
+    requests,
+    work.requests?.filter(({ queuedAs }) => !isServed(queuedAs, served)),
+  );
+}
+
 function whileSuspended({ sync, work, suspendedBy }: Everything, isRequest: boolean, now: number): Action {
-  const request = isRequest ? { served: work.id, demands: demandsOn(sync, work) } : undefined;
+  const request = isRequest
+    ? { served: work.id, demands: demandsOn(sync, work), requests: requestsTo(sync, work) }
+    : undefined;
   const backend = sync.spec.suspend ? undefined : suspendedBy;
   const status = backend
     ? statusWhenBackendSuspends(sync, backend, now, request)

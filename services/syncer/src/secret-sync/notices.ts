@@ -1,7 +1,9 @@
 import {
   bookkeepingOf,
   conditionOf,
+  explain,
   type ObjectEventData,
+  attributionsOf,
   parseTime,
   quoteAll,
   readyOf,
@@ -15,35 +17,51 @@ import type { SyncWork } from './load.ts';
 import type { Attempt } from './outcome.ts';
 
 export function attemptNotice(sync: SecretSync, attempt: Attempt, status: SecretSyncStatus): Notice {
-  const { trigger, workId, dueAt, began, ended, outcome } = attempt;
+  const { trigger, workId, dueAt, requests, began, ended, outcome } = attempt;
   const { metadata } = sync;
   const { reason = '', message = '' } = readyOf(status) ?? {};
   const served = trigger === 'request' ? workId.seq : undefined;
-  const data = { ...eventDataOf(sync, status), trigger, changedKeys: [], reason, message, served };
+  const data = {
+    ...eventDataOf(sync, status),
+    trigger,
+    changedKeys: [],
+    reason,
+    message,
+    served,
+    requests: attributionsOf(requests),
+  };
+  const why = explain(requests);
+  const explained = (summary: string): string => (why ? `${summary}. ${why}` : summary);
+  const normal = (word: string, summary: string): Notice => ({
+    kubernetesEvent: { object: metadata, type: 'Normal', reason: word, message: explained(summary) },
+  });
 
   if (outcome.result === 'failed') {
     const before = readyOf(sync.status);
     const isNew = before?.reason !== reason || before.observedGeneration !== metadata.generation;
-    const warning = isNew ? warningNotice(metadata, reason, message) : {};
+    const warning = isNew || (served && why) ? warningNotice(metadata, reason, explained(message)) : {};
     return { ...warning, event: { what: 'failed', data }, timing: { began, ended } };
   }
 
   const { name, revision, changedKeys } = outcome.written;
   const timing = { began, ended, requestDueAt: served && dueAt };
-  if (!changedKeys) return { event: { what: 'unchanged', data }, timing };
-  const summary = `Secret ${name} changed: ${quoteAll(changedKeys) || 'it is empty'}`;
+  if (!changedKeys) {
+    const answer = why ? normal('Unchanged', `Secret ${name} is unchanged`) : {};
+    return { ...answer, event: { what: 'unchanged', data }, timing };
+  }
   return {
+    ...normal('Changed', `Secret ${name} changed: ${quoteAll(changedKeys) || 'it is empty'}`),
     event: { what: 'changed', data: { ...data, changedKeys } },
     id: `${metadata.uid}-${revision}`,
     timing,
-    kubernetesEvent: { object: metadata, type: 'Normal', reason: 'Changed', message: summary },
   };
 }
 
 /** A request gets an answer even when it gets no read, so that nobody waits for one in vain. */
-export function skipNotice({ object, id }: SyncWork, { reason, message }: Verdict): Notice {
+export function skipNotice({ object, id, requests = [] }: SyncWork, { reason, message }: Verdict): Notice {
+  const answer = { served: id.seq, requests: attributionsOf(requests) };
   return {
-    event: { what: 'skipped', data: { kind: 'SecretSync', ...object, reason, message, served: id.seq } },
+    event: { what: 'skipped', data: { kind: 'SecretSync', ...object, reason, message, ...answer } },
   };
 }
 

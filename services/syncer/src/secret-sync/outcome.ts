@@ -2,6 +2,7 @@ import type {
   Deadlines,
   Demands,
   InputVersions,
+  PendingRequest,
   SecretSyncStatus,
   SyncFailure,
   Trigger,
@@ -33,6 +34,8 @@ export interface Attempt {
   dueAt?: number;
   inputs: InputVersions;
   demands: Demands;
+  /** Those that the work brought, and those that the status still owed. */
+  requests: PendingRequest[];
   began: number;
   ended: number;
   outcome: Outcome;

@@ -27,7 +27,7 @@ export function statusAfterAttempt(
   results: FollowUpResults,
   around: Surroundings,
 ): SecretSyncStatus {
-  const { trigger, workId, inputs, demands, began, ended, outcome } = attempt;
+  const { trigger, workId, inputs, demands, requests, began, ended, outcome } = attempt;
   const { metadata, status } = sync;
   const before = bookkeepingOf(status);
   const timing = { uid: metadata.uid, began, ended, backoffs: backoffsAfter(attempt, before) };
@@ -36,6 +36,7 @@ export function statusAfterAttempt(
     attempt: began,
     kept: results.kept,
     demands: outcome.result === 'failed' && newestDemand(demands) > 0 ? demands : undefined,
+    requests: outcome.result === 'failed' && requests.length > 0 ? requests : undefined,
     repairs: trigger === 'drift' ? repairsAfter(before, began) : undefined,
     served: trigger === 'request' ? workId : before.served,
   };
@@ -124,7 +125,7 @@ export function statusAfterFollowUp(
 }
 
 /** What a request that gets no read leaves in the status, so that it stays owed. */
-type OwedRequest = Pick<Bookkeeping, 'served' | 'demands'>;
+type OwedRequest = Pick<Bookkeeping, 'served' | 'demands' | 'requests'>;
 
 export function statusWhenSuspended(sync: SecretSync, now: number, request?: OwedRequest): SecretSyncStatus {
   const message = 'Nothing is read or written; unset spec.suspend to resume';
@@ -164,8 +165,8 @@ export function statusWhenBackendSuspends(
 
 /** What holds until something replaces it, whatever becomes of an attempt. */
 function lasting(book: Bookkeeping): Bookkeeping {
-  const { served, written, owedClearing, memos, kept, demands } = book;
-  return { served, written, owedClearing, memos, kept, demands };
+  const { served, written, owedClearing, memos, kept, demands, requests } = book;
+  return { served, written, owedClearing, memos, kept, demands, requests };
 }
 
 // Only waiting in vain lengthens the wait: a burst of requests during an outage must not delay the recovery.

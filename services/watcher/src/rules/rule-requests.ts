@@ -1,4 +1,4 @@
-import { MINUTE, type ObjectRef, SECOND } from '@freshet/api';
+import { MINUTE, type ObjectRef, attributionOf, SECOND, uniteRequests } from '@freshet/api';
 import {
   type Bus,
   type DeferredKey,
@@ -6,10 +6,11 @@ import {
   type DeferredRequest,
   listDeferred,
   publishWake,
+  requestsQueuedFor,
   storeDeferred,
   takeDeferred,
 } from '@freshet/bus';
-import { inGroupsOf, type Logger, within } from '@freshet/runtime';
+import { inGroupsOf, KeyedMutex, type Logger, within } from '@freshet/runtime';
 import type { Match } from '../list-by-selector.ts';
 import type { Outbox } from '../outbox.ts';
 import { Backlog } from './backlog.ts';
@@ -31,6 +32,8 @@ type Ticket = ObjectRef & { kind: string; ticket: number };
 export class RuleRequests {
   /** By the rules' UIDs. */
   readonly #backlogs = new Map<string, Backlog>();
+  /** A new wake-up replaces the queued one, so it must have read that one's requests. */
+  readonly #mutex = new KeyedMutex();
   #reloadAt = 0;
 
   constructor(
@@ -128,7 +131,11 @@ export class RuleRequests {
     const notBefore = Date.parse(request.at ?? '') || undefined;
     const publish = async ({ namespace, name, uid }: Match): Promise<Ticket> => {
       const wake = { rule: metadata.name, namespace: namespace || undefined, name, uid, notBefore };
-      const ticket = await publishWake(this.bus, wake, `${id}-${metadata.uid}-${uid}`);
+      const key = `${metadata.uid}-${uid}`;
+      const ticket = await this.#mutex.run(key, async () => {
+        const requests = uniteRequests(await requestsQueuedFor(this.bus, wake), [attributionOf(request)]);
+        return publishWake(this.bus, { ...wake, requests }, `${id}-${key}`);
+      });
       return { kind: spec.resource.kind, namespace, name, ticket };
     };
     const tickets: Ticket[] = [];
