@@ -22,6 +22,11 @@ jobs:
         with:
           node-version: 20
           cache: npm
+      - uses: actions/setup-go@v5
+        with:
+          go-version-file: libs/client-go/go.mod
+          # The tests run as root, whose caches are not those that this would save.
+          cache: false
       # The tests fetch their servers from conda-forge with it.
       - uses: mamba-org/setup-micromamba@v2
       # The tests with real Pods need root, and a user namespace in which they have all capabilities.

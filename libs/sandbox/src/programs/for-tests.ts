@@ -32,6 +32,19 @@ export function locateHelm(progress: Progress): Promise<string> {
   });
 }
 
+/** A Go on PATH comes first, since it has its user's settings and build cache. */
+export async function locateGo(progress: Progress): Promise<string> {
+  return (
+    findOnPath('go') ??
+    locate(progress, {
+      program: 'go',
+      environment: 'go',
+      packages: ['go-nocgo=1.26'],
+      installer: 'brew install go',
+    })
+  );
+}
+
 export function locateNode(progress: Progress, version: string): Promise<string> {
   return locate(progress, {
     program: 'node',
