@@ -1,5 +1,5 @@
 // A backend is one folder and one line in the registry.
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import ts from 'typescript';
@@ -36,6 +36,7 @@ function wordsIn(file) {
 test('no code outside its folder names a backend', { timeout: 30_000 }, () => {
   const files = ['libs', 'services']
     .flatMap((group) => readdirSync(root + group).map((project) => `${group}/${project}/src/`))
+    .filter((folder) => existsSync(root + folder))
     .flatMap((folder) => readdirSync(root + folder, { recursive: true }).map((name) => folder + name))
     .filter((file) => file.endsWith('.ts') && !file.endsWith('.test.ts'))
     .filter((file) => !MAY_NAME_A_BACKEND.some((start) => file.startsWith(start)));
