@@ -1,6 +1,6 @@
 import { isMerging, type SecretSync, SyncFailure } from '@freshet/api';
 import type { Data } from './extract.ts';
-import { checkType, missingKeys } from './secret-types.ts';
+import { checkType, unmetKeys } from './secret-types.ts';
 import type { Shaper } from './templates.ts';
 
 const MAX_SECRET_BYTES = 1024 * 1024;
@@ -29,7 +29,7 @@ export function compose(sync: SecretSync, sources: readonly Part[], shape: Shape
 // Selecting only ca.crt of a TLS Secret gives something that can no longer have that type.
 function inheritedType(sources: readonly Part[], data: Data): string | undefined {
   const type = sources.length === 1 ? sources[0]?.type : undefined;
-  return type && missingKeys(type, data).length === 0 ? type : undefined;
+  return type && unmetKeys(type, data).length === 0 ? type : undefined;
 }
 
 function checkSize(data: Data): void {

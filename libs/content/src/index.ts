@@ -2,5 +2,5 @@ export { type Composed, compose } from './compose.ts';
 export { type Data, type Extractor, extractorFor } from './extract.ts';
 export { labelled, labelOf } from './labels.ts';
 export { generatePassword } from './password.ts';
-export { checkWritable } from './secret-types.ts';
-export { type Shaper, shaperFor } from './templates.ts';
+export { checkWritable, unmetKeys } from './secret-types.ts';
+export { type Shaper, shaperFor, TemplateFailure } from './templates.ts';

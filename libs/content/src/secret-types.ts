@@ -13,9 +13,8 @@ const REQUIRED_KEYS = new Map([
   ['kubernetes.io/ssh-auth', [['ssh-privatekey']]],
 ]);
 
-export function missingKeys(type: string, data: Data): string[] {
-  const unmet = (REQUIRED_KEYS.get(type) ?? []).filter((keys) => !keys.some((key) => data.has(key)));
-  return unmet.map((keys) => keys.join(' or '));
+export function unmetKeys(type: string, data: Data): string[][] {
+  return (REQUIRED_KEYS.get(type) ?? []).filter((keys) => !keys.some((key) => data.has(key)));
 }
 
 export function checkWritable(type: string): void {
@@ -29,7 +28,7 @@ export function checkWritable(type: string): void {
 
 export function checkType(type: string, data: Data): void {
   checkWritable(type);
-  const missing = missingKeys(type, data);
+  const missing = unmetKeys(type, data).map((keys) => keys.join(' or '));
   if (missing.length > 0) {
     const problem = `A Secret of type ${quote(type)} needs ${missing.join(' and ')}`;
     throw new SyncFailure('InvalidData', `${problem}; select what is missing, or change target.type`);

@@ -3,27 +3,37 @@ export class TemplateError extends Error {
   override readonly name = 'TemplateError';
   readonly line: number;
   readonly column: number;
+  /** The key that was not found, if the template spells it out. */
+  readonly missingKey: string | undefined;
 
-  constructor(line: number, column: number, problem: string) {
+  constructor(line: number, column: number, problem: string, missingKey?: string) {
     super(`line ${line}, column ${column}: ${problem}`);
     this.line = line;
     this.column = column;
+    this.missingKey = missingKey;
   }
 }
 
 /** Thrown by code that does not know where in the template it runs. `located` adds the place. */
-export class Problem extends Error {}
+export class Problem extends Error {
+  constructor(
+    message: string,
+    readonly missingKey?: string,
+  ) {
+    super(message);
+  }
+}
 
-export function errorAt(source: string, offset: number, problem: string): TemplateError {
+export function errorAt(source: string, offset: number, problem: string, missingKey?: string): TemplateError {
   const lines = source.slice(0, offset).split('\n');
-  return new TemplateError(lines.length, Array.from(lines.at(-1) ?? '').length + 1, problem);
+  return new TemplateError(lines.length, Array.from(lines.at(-1) ?? '').length + 1, problem, missingKey);
 }
 
 export function located<T>(source: string, offset: number, work: () => T): T {
   try {
     return work();
   } catch (error) {
-    throw error instanceof Problem ? errorAt(source, offset, error.message) : error;
+    throw error instanceof Problem ? errorAt(source, offset, error.message, error.missingKey) : error;
   }
 }
 

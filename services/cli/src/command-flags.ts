@@ -41,7 +41,7 @@ function withTarget(command: Command, backend = 'all that read from this'): Comm
   return withNamespace(command, "the kubeconfig's, but all namespaces for --id and --cluster-backend");
 }
 
-function examples(...lines: string[]): string {
+export function examples(...lines: string[]): string {
   return `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;
 }
 

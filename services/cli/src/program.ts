@@ -6,8 +6,9 @@ import { settings as schedulerSettings } from '@freshet/scheduler/settings';
 import { settings as syncerSettings } from '@freshet/syncer/settings';
 import { settings as watcherSettings } from '@freshet/watcher/settings';
 import { Command } from 'commander';
-import { addClusterCommands } from './command-flags.ts';
+import { addClusterCommands, examples } from './command-flags.ts';
 import type { ImportFlags } from './commands/import.ts';
+import type { RenderFlags } from './commands/render.ts';
 import { addSettings } from './setting-flags.ts';
 
 /** Only the flags are defined here. Each command's code is loaded when it runs. */
@@ -24,6 +25,7 @@ export function createProgram(version: string): Command {
 
   program.commandsGroup('Commands:');
   addClusterCommands(program);
+  addRender(program);
   addImport(program);
   addCrds(program);
   addDev(program);
@@ -75,6 +77,41 @@ function addService<S extends typeof serviceSettings>(
   });
 }
 
+function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+function addRender(program: Command): void {
+  program
+    .command('render')
+    .summary('Show the Secret that a manifest would give')
+    .description(
+      'Show the Secret that each SecretSync would give for sample values, or its error. No cluster is used. ' +
+        'A source without a sample gets placeholders. It exits with 1 on an error, and with 3 if there is no SecretSync.',
+    )
+    .argument('[file...]', 'YAML or JSON files, or directories; - or none for standard input')
+    .option(
+      '--values <file>',
+      "YAML or JSON that maps a source's key, or a property, to its sample; may be repeated",
+      collect,
+    )
+    .option('--set <name=value>', 'one such sample; may be repeated', collect)
+    .option('--show-values', 'do not mask the values')
+    .option('-n, --namespace <name>', 'the namespace of objects that name none')
+    .option('--json', 'print a List, and each finding as a line of JSON')
+    .addHelpText(
+      'after',
+      examples(
+        'freshet render db.yaml',
+        'freshet render db.yaml --set username=shop --set password=p@ss --show-values',
+        'helm template shop ./chart | freshet render --values samples.yaml',
+      ),
+    )
+    .action(async (files: string[], flags: RenderFlags) => {
+      process.exitCode = await (await import('./commands/render.ts')).render(files, flags);
+    });
+}
+
 function addImport(program: Command): void {
   program
     .command('import')
@@ -93,7 +130,7 @@ function addImport(program: Command): void {
     .option(
       '--kes-env <NAME=VALUE>',
       'a variable of the KES controller, such as VAULT_ADDR; may be repeated',
-      (value: string, earlier: string[] | undefined) => [...(earlier ?? []), value],
+      collect,
     )
     .option('--kes-unrestricted', "Namespaces that are not in the input have none of KES's annotations")
     .option('--trial', 'write each Secret as NAME-trial, to compare it with the live one')

@@ -15,14 +15,14 @@ export const CORE = ['watcher', 'scheduler', 'syncer'];
 export const iso = (ms) => new Date(ms).toISOString();
 
 /** Runs the built command to its end. */
-export function runFreshet(args, env, executable = EXECUTABLE) {
+export function runFreshet(args, env, executable = EXECUTABLE, input = '') {
   return new Promise((resolve) => {
     execFile(
       process.execPath,
       [executable, ...args],
       { env: { HOME: '/nonexistent', ...env } },
       (error, stdout, stderr) => resolve({ code: error?.code ?? 0, stdout, stderr }),
-    );
+    ).stdin.end(input);
   });
 }
 
@@ -132,8 +132,8 @@ export class World {
     return this.servers.kubernetes.kubectl(args, input);
   }
 
-  freshet(args, env = {}, { executable } = {}) {
-    return runFreshet(args, { ...this.sandbox.env, ...env }, executable);
+  freshet(args, env = {}, { executable, input } = {}) {
+    return runFreshet(args, { ...this.sandbox.env, ...env }, executable, input);
   }
 
   apply(object, fieldManager = 'test') {

@@ -15,7 +15,7 @@ export interface Parsed {
   value: Mapping;
 }
 
-const HELM_HINT = 'correct it; for a Helm chart, import what `helm template` prints';
+const HELM_HINT = 'correct it; for a Helm chart, use what `helm template` prints';
 
 /** What copying and pasting leaves in a document, and the remedy for it. */
 const SLIPS: readonly [RegExp, string][] = [

@@ -10,5 +10,8 @@ export function lookUp(map: Dictionary, key: Bytes, budget: Budget): Value | und
 /** `written` is the key if the template spells it out. A computed one may be data. */
 export function missingKey(written: string | undefined): Problem {
   const cause = written === undefined ? 'the computed key does not exist' : `no key ${quoteSource(written)}`;
-  return new Problem(`${cause}; add it to the source, or make it optional with index . "key" | default "x"`);
+  return new Problem(
+    `${cause}; add it to the source, or make it optional with index . "key" | default "x"`,
+    written,
+  );
 }

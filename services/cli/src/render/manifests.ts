@@ -1,0 +1,75 @@
+import { API_VERSION, decodeBase64, keyOf, namespaceName, objectName, type SecretSync } from '@freshet/api';
+import type { Composed } from '@freshet/content';
+import { type Finding, type InputFile, type Parsed, readObjects } from '@freshet/import';
+import * as z from 'zod';
+import { admit, type Refusal } from './admission.ts';
+
+export interface Manifest {
+  place: Pick<Finding, 'file' | 'line' | 'object'>;
+  sync: SecretSync;
+}
+
+export interface Manifests {
+  syncs: Manifest[];
+  /** By `namespace/name`. */
+  secrets: Map<string, Composed>;
+  findings: Finding[];
+}
+
+const metadata = z.object({ name: objectName, namespace: namespaceName.or(z.literal('')).nullish() });
+const syncHead = z.object({ apiVersion: z.literal(API_VERSION), metadata });
+
+const text = z.string().nullable();
+const base64 = text
+  .transform((encoded) => decodeBase64(encoded ?? ''))
+  .pipe(z.instanceof(Buffer, { error: 'it is not base64; encode it, or move it to stringData' }));
+const secret = z.object({
+  metadata,
+  type: z.string().nullish(),
+  data: z.record(z.string(), base64).nullish(),
+  stringData: z
+    .record(
+      z.string(),
+      text.transform((plain) => Buffer.from(plain ?? '')),
+    )
+    .nullish(),
+});
+
+/** The SecretSyncs in the files, and the Secrets that they may copy from. Other kinds are passed over. */
+export function readManifests(files: readonly InputFile[], defaultNamespace: string): Manifests {
+  const { syncs, secrets, findings }: Manifests = { syncs: [], secrets: new Map(), findings: [] };
+
+  const refuse = (place: Manifest['place'], refusals: Refusal[]): void => {
+    findings.push(...refusals.map((refusal) => ({ level: 'error' as const, ...place, ...refusal })));
+  };
+  const parse = <T>(schema: z.ZodType<T>, { file, line, value }: Parsed): T | undefined => {
+    const { data, error } = schema.safeParse(value);
+    refuse(
+      { file, line },
+      error?.issues.map(({ path, message }) => ({ field: path.join('.'), problem: message })) ?? [],
+    );
+    return data;
+  };
+  const refOf = ({ namespace, name }: z.infer<typeof metadata>): { namespace: string; name: string } => ({
+    namespace: namespace || defaultNamespace,
+    name,
+  });
+
+  for (const object of files.flatMap((file) => readObjects(file, findings))) {
+    const { file, line, value } = object;
+    const given = value.kind === 'Secret' && parse(secret, object);
+    if (given) {
+      const data = new Map(Object.entries({ ...given.data, ...given.stringData }));
+      secrets.set(keyOf(refOf(given.metadata)), { type: given.type ?? 'Opaque', data });
+    }
+
+    const head = value.kind === 'SecretSync' && parse(syncHead, object);
+    if (!head) continue;
+    const ref = refOf(head.metadata);
+    const place = { file, line, object: `SecretSync ${keyOf(ref)}` };
+    const spec = admit(value.spec);
+    if (Array.isArray(spec)) refuse(place, spec);
+    else syncs.push({ place, sync: { metadata: { ...ref, uid: '', resourceVersion: '' }, spec } });
+  }
+  return { syncs, secrets, findings };
+}
