@@ -15,7 +15,8 @@ export interface Parsed {
   value: Mapping;
 }
 
-const HELM_HINT = 'correct it; for a Helm chart, use what `helm template` prints';
+const HELM_HINT =
+  'put a value that begins with {{ in quotes; for a Helm chart, use what `helm template` prints';
 
 /** What copying and pasting leaves in a document, and the remedy for it. */
 const SLIPS: readonly [RegExp, string][] = [
@@ -42,14 +43,8 @@ export function readObjects({ name: file, bytes }: InputFile, findings: Finding[
   const options = { lineCounter, merge: true, prettyErrors: false, logLevel: 'error' } as const;
   const source = separateJson(normalizeLines(text));
   return parseAllDocuments(source, options).flatMap((document) => {
-    // The parser's own messages quote the input.
-    const [fault] = [...document.errors, ...document.warnings];
-    if (fault) {
-      const cause = fault.code.toLowerCase().replaceAll('_', ' ');
-      const written = source.slice(document.range[0], document.range[2]);
-      const remedy = SLIPS.find(([pattern]) => pattern.test(written))?.[1] ?? 'correct it';
-      return refuse(lineOf(fault.pos[0]), `is not YAML or JSON (${cause})`, remedy);
-    }
+    const fault = syntaxFaultOf(document, source);
+    if (fault) return refuse(lineOf(fault.offset), fault.problem, fault.remedy);
     const line = lineOf(document.contents?.range[0]);
     const doubt = readAsKubectl(document);
     if (doubt) return refuse(lineOf(doubt.offset), doubt.problem, doubt.remedy);
@@ -90,6 +85,18 @@ interface Doubt {
   offset: number | undefined;
   problem: string;
   remedy: string;
+}
+
+/** In words of our own, because the parser's messages quote the input. */
+export function syntaxFaultOf(document: Document.Parsed, source: string): Doubt | undefined {
+  const [fault] = [...document.errors, ...document.warnings];
+  if (!fault) return undefined;
+  const written = source.slice(document.range[0], document.range[2]);
+  return {
+    offset: fault.pos[0],
+    problem: `is not YAML or JSON (${fault.code.toLowerCase().replaceAll('_', ' ')})`,
+    remedy: SLIPS.find(([pattern]) => pattern.test(written))?.[1] ?? 'correct it',
+  };
 }
 
 /** Gives unquoted scalars their meaning in YAML 1.1, and finds what has no single meaning. */

@@ -1,5 +1,6 @@
 import { API_VERSION, decodeBase64, keyOf, namespaceName, objectName, type SecretSync } from '@freshet/api';
 import type { Composed } from '@freshet/content';
+import { RESOURCES } from '@freshet/crds';
 import { type Finding, type InputFile, type Parsed, readObjects } from '@freshet/import';
 import * as z from 'zod';
 import { admit, type Refusal } from './admission.ts';
@@ -17,6 +18,8 @@ export interface Manifests {
 }
 
 const metadata = z.object({ name: objectName, namespace: namespaceName.or(z.literal('')).nullish() });
+/** A misspelt kind would otherwise be passed over without a word. */
+const ownKind = z.object({ kind: z.enum(RESOURCES.map(({ kind }) => kind)) });
 const syncHead = z.object({ apiVersion: z.literal(API_VERSION), metadata });
 
 const text = z.string().nullable();
@@ -63,6 +66,7 @@ export function readManifests(files: readonly InputFile[], defaultNamespace: str
       secrets.set(keyOf(refOf(given.metadata)), { type: given.type ?? 'Opaque', data });
     }
 
+    if (value.apiVersion === API_VERSION) parse(ownKind, object);
     const head = value.kind === 'SecretSync' && parse(syncHead, object);
     if (!head) continue;
     const ref = refOf(head.metadata);

@@ -139,6 +139,7 @@ describe('a manifest', () => {
     [fromKey({}, { type: 'TLS' }), 'spec.target.type', /in full/],
     [sync({ ...fromKey().spec, refresh: { interval: '10ms' } }), 'spec.refresh.interval', /at least 1s/],
     [generate({ length: 100 }), 'spec.sources[0].generate.password', /too few letters/],
+    [{ ...fromKey(), kind: 'Secretsync' }, 'kind', /"SecretSync"/],
     [{ ...fromKey(), apiVersion: 'freshet.dev/v2' }, 'apiVersion', /freshet.dev\/v1/],
   ])('is refused as by the API server: %j', ([object, field, problem]) => {
     expect(read(object)).toMatchObject({

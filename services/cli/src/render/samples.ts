@@ -1,6 +1,6 @@
 import { decodeText, Json, keyOf, quote, secretOf, type SecretSync, type Source } from '@freshet/api';
 import type { Properties, Value } from '@freshet/backends/values';
-import type { InputFile } from '@freshet/import';
+import { type InputFile, syntaxFaultOf } from '@freshet/import';
 import { parseDocument, visit } from 'yaml';
 import { UsageError } from '../usage-error.ts';
 
@@ -55,7 +55,7 @@ export function samplesFromFile({ name, bytes }: InputFile): Properties {
     throw new UsageError(`--values: ${quote(name)} ${problem}`);
   };
   const text = decodeText(bytes) ?? refuse('is not UTF-8, nor UTF-16 with a mark; save it as UTF-8');
-  const json = Json.parse(text) ?? yamlAsJson(text, refuse);
+  const json = Json.parse(text) ?? yamlAsJson(text.replace(/\r\n?/g, '\n'), refuse);
   if (json?.type !== 'object')
     return refuse('is no mapping; write a line such as "password: example" for each sample');
   return json.members;
@@ -63,19 +63,14 @@ export function samplesFromFile({ name, bytes }: InputFile): Properties {
 
 /** Each scalar stays as it is written, so that a password of 007, 1.10 or no is not turned into another. */
 function yamlAsJson(text: string, refuse: (problem: string) => never): Json | undefined {
-  const document = parseDocument(text.replace(/\r\n?/g, '\n'), {
+  const document = parseDocument(text, {
     schema: 'failsafe',
     merge: true,
     logLevel: 'error',
   });
-  // The parser's own messages quote the input.
-  const [fault] = [...document.errors, ...document.warnings];
-  if (fault) {
-    const cause = fault.code.toLowerCase().replaceAll('_', ' ');
-    refuse(
-      `is not YAML or JSON (line ${fault.linePos?.[0].line}: ${cause}); correct it, and quote values with symbols`,
-    );
-  }
+  const fault = syntaxFaultOf(document, text);
+  if (fault)
+    refuse(`${fault.problem} in line ${text.slice(0, fault.offset).split('\n').length}; ${fault.remedy}`);
   visit(document, {
     Scalar(role, node) {
       if (role === 'key' || typeof node.value !== 'string') return;

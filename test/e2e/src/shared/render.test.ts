@@ -29,7 +29,7 @@ describe.concurrent('freshet render', () => {
     };
     t.driver.set('k', { data: value });
     await t.synced('db', spec);
-    const samples = `${world.sandbox.dir}/${t.namespace}.yaml`;
+    const samples = world.sandbox.group.file(`${t.namespace}.yaml`);
     writeFileSync(samples, stringify({ k: value }));
     // As `kubectl get -o yaml` prints it.
     const manifest = [await t.get('SecretSync', 'db')];
@@ -72,7 +72,7 @@ describe.concurrent('freshet render', () => {
 
   test('takes and refuses what the API server does', async ({ t, world }) => {
     const window = (more) => ({
-      delivery: { restartWindow: { schedule: '0 20 * * MON-fri', duration: '2h', ...more } },
+      delivery: { window: { schedule: '0 20 * * MON-fri', duration: '2h', ...more } },
     });
     const specs = [
       ...['never', 0, '0s', '1s', '1.5h', '7d', '1d12h', '999ms', 60].map((interval) => ({
