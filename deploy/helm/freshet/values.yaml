@@ -93,7 +93,9 @@ syncer:
 gateway:
   enabled: false
   replicas: 1
-  # { name, key } of a Secret that holds FRESHET_GATEWAY_TOKENS.
+  # The requester of what is sent with the token gateway-token.
+  tokenName: ''
+  # { name, key } of a Secret that holds FRESHET_GATEWAY_TOKENS: [{"token": "...", "name": "ci", "namespaces": ["shop"]}].
   limitedTokens: {}
   resources:
     requests: { cpu: 25m, memory: 96Mi }

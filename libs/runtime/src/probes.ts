@@ -3,6 +3,12 @@ import { createServer, type RequestListener, type ServerResponse } from 'node:ht
 import type { Registry } from 'prom-client';
 import { type ListenAddress, serviceSettings, SettingError } from './settings.ts';
 
+/**
+ * A load balancer answers 502 if it reuses a connection just as the server closes it, so the server must keep idle
+ * ones for longer. AWS's keep them for 60 s by default, and Google Cloud's for 600 s.
+ */
+const KEEP_ALIVE_MS = 620_000;
+
 export type Checks = ReadonlyMap<string, () => boolean>;
 
 /**
@@ -16,7 +22,7 @@ export async function serveProbes(
   otherRoutes: () => RequestListener | undefined,
 ): Promise<void> {
   const server = createServer(
-    { requestTimeout: 10_000, connectionsCheckingInterval: 2000 },
+    { requestTimeout: 10_000, connectionsCheckingInterval: 2000, keepAliveTimeout: KEEP_ALIVE_MS },
     (request, response) => {
       const path = request.url?.split('?')[0];
       if (path === '/healthz') return answer(response, 200, 'ok\n');

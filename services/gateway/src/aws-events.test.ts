@@ -82,6 +82,31 @@ test.for([
   expect(result.value).toEqual({ ignored: expect.any(String) });
 });
 
+const label = (labelUpdated) =>
+  meaning('secretsmanager', 'Secret Label Updated', { name: 'db', labelUpdated, versionId: 'v2' });
+const write = (eventName, parameters, responseElements = { versionId: 'v2' }) =>
+  call(eventName, { requestParameters: { secretId: 'db', ...parameters }, responseElements });
+const move = (versionStage) =>
+  write('UpdateSecretVersionStage', { versionStage, moveToVersionId: 'v2' }, null);
+
+test.for([
+  ['a new current version', label('AWSCURRENT'), { version: 'v2' }],
+  ['another label', label('canary'), { expectChange: 'true' }],
+  ['a write', write('PutSecretValue', {}), { version: 'v2' }],
+  ['a write whose reply is not logged', write('PutSecretValue', {}, null), { expectChange: 'true' }],
+  ['a pending write', write('PutSecretValue', { versionStages: ['AWSPENDING'] }), { expectChange: 'true' }],
+  ['a move of the current label', move('AWSCURRENT'), { version: 'v2' }],
+  ['a move of another label', move('canary'), { expectChange: 'true' }],
+  ['a changed parameter', parameter({ name: '/a', operation: 'Update' }), { expectChange: 'true' }],
+  [
+    'a write of a parameter',
+    call('PutParameter', { requestParameters: { name: '/a' }, responseElements: { version: 8 } }, 'ssm'),
+    { version: '8' },
+  ],
+])('%s says what the read should find', ([, result, fields]) => {
+  expect(result.value.fields).toEqual({ reason: expect.any(String), ...fields });
+});
+
 test('what is no event, or names nothing, is refused', () => {
   expect(meaningOf(Json.parse('{"id": "db"}')).problem).toMatch(/no EventBridge event/);
   expect(call('PutSecretValue', {}).problem).toMatch(/names no secret/);

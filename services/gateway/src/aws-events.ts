@@ -1,8 +1,8 @@
-import { accept, type Json, type Parsed, refuse } from '@freshet/api';
+import { accept, type Json, type Parsed, refuse, type RequeueRequest } from '@freshet/api';
 import { namesInSecretArn } from '@freshet/backends/aws-spellings';
 
-/** What an EventBridge event comes to: the names to requeue, or why there are none. */
-export type Meaning = { names: string[]; reason: string } | { ignored: string };
+/** What an EventBridge event comes to: the names to requeue and the other fields of those requests, or why there are none. */
+export type Meaning = { names: string[]; fields: RequeueRequest } | { ignored: string };
 
 /** Only calls that change a value. Freshet's own reads are logged by CloudTrail too, and must not come back. */
 const WRITES = new Set([
@@ -20,6 +20,7 @@ const WRITES = new Set([
   'UnlabelParameterVersion',
 ]);
 
+const CURRENT = 'AWSCURRENT';
 const PARAMETER_ARN = /^arn:[^:]+:ssm:[^:]*:[^:]*:parameter(\/.+)$/;
 
 export function meaningOf(event: Json): Parsed<Meaning> {
@@ -38,7 +39,25 @@ export function meaningOf(event: Json): Parsed<Meaning> {
   );
   if (names.length === 0)
     return refuse('the event names no secret or parameter; send it without an input transformer');
-  return accept({ names, reason: `AWS: ${(textAt(detail, 'eventName') ?? type).slice(0, 100)}` });
+  const reason = `AWS: ${(textAt(detail, 'eventName') ?? type).slice(0, 100)}`;
+  // AWS is eventually consistent, so the read that follows the event may still give the old value.
+  const version = currentVersion(detail);
+  return accept({ names, fields: version ? { reason, version } : { reason, expectChange: 'true' } });
+}
+
+/** The version that a plain read now gives. One that has only another label, such as AWSPENDING, is not it. */
+function currentVersion(detail: Json): string | undefined {
+  if (textAt(detail, 'labelUpdated') === CURRENT) return textAt(detail, 'versionId');
+  const parameters = detail.get('requestParameters');
+  if (textAt(detail, 'requestParameters', 'versionStage') === CURRENT)
+    return textAt(detail, 'requestParameters', 'moveToVersionId');
+  if (textAt(detail, 'eventName') === 'PutParameter') {
+    const version = detail.get('responseElements')?.get('version');
+    return version?.type === 'number' ? version.text : undefined;
+  }
+  const stages = parameters?.get('versionStages')?.elements.map(({ text }) => text) ?? [];
+  const isCurrent = stages.length === 0 || stages.includes(CURRENT);
+  return isCurrent ? textAt(detail, 'responseElements', 'versionId') : undefined;
 }
 
 function whyIgnored(source: string, type: string, detail: Json): string | undefined {

@@ -1,5 +1,5 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
-import { quoteAll, type RequeueRequest, SECOND } from '@freshet/api';
+import { isCancel, quoteAll, type RequeueMessage, SECOND } from '@freshet/api';
 import { Refusal } from './refusal.ts';
 import type { Grant } from './settings.ts';
 
@@ -13,16 +13,18 @@ function digestOf(text: string): Buffer {
 /** The holder of one token. */
 export class Caller {
   readonly #digest: Buffer;
+  readonly #name: string | undefined;
   readonly #namespaces: string[] | undefined;
   readonly #mayRotate: boolean;
   #allowance = Infinity;
   #updatedAt = 0;
 
   constructor(
-    { token, namespaces, mayRotate = false }: Grant,
+    { token, name, namespaces, mayRotate = false }: Grant,
     private readonly perSecond: number,
   ) {
     this.#digest = digestOf(token);
+    this.#name = name;
     this.#namespaces = namespaces;
     this.#mayRotate = mayRotate;
   }
@@ -44,9 +46,13 @@ export class Caller {
     this.#allowance--;
   }
 
-  /** A request that names no namespace becomes one for each that the token is limited to. */
-  confine(request: RequeueRequest): RequeueRequest[] {
-    if (request.rotate && !this.#mayRotate)
+  /**
+   * A message that names no namespace becomes one for each that the token is limited to. Its requester is the
+   * token's name, or none, whatever the caller claims.
+   */
+  confine(message: RequeueMessage): RequeueMessage[] {
+    const request = { ...message, requester: this.#name };
+    if (!isCancel(message) && message.rotate && !this.#mayRotate)
       throw new Refusal(
         403,
         'this token may not rotate; use one whose entry in FRESHET_GATEWAY_TOKENS has "rotate": true',
@@ -59,7 +65,7 @@ export class Caller {
   }
 
   /** Marks a repeat by this caller. Another's key, or another request under the same key, is no repeat. */
-  idempotencyKey(key: string, request: RequeueRequest): string {
+  idempotencyKey(key: string, request: RequeueMessage): string {
     return digestOf(JSON.stringify([this.#namespaces, key, request])).toString('base64url');
   }
 }

@@ -6,7 +6,8 @@ import { createApp } from './routes.ts';
 import { settings } from './settings.ts';
 
 export async function start(service: Service, values: SettingValues<typeof settings>): Promise<void> {
-  const grants = [...values.gatewayToken, ...values.gatewayTokens];
+  const name = values.gatewayTokenName || undefined;
+  const grants = [...values.gatewayToken.map((grant) => ({ ...grant, name })), ...values.gatewayTokens];
   if (grants.length === 0) {
     throw new SettingError(
       settings.gatewayToken,

@@ -1,13 +1,21 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { isCancel, Json, MAX_REQUEUE_BYTES, parseRequeue, type RequeueRequest } from '@freshet/api';
-import { type Freshet, InvalidRequestError, NotStoredError } from '@freshet/client';
+import { isCancel, Json, MAX_REQUEUE_BYTES, type RequeueMessage } from '@freshet/api';
+import { type Freshet, InvalidRequestError, NotStoredError, type RequeueOptions } from '@freshet/client';
 import type { Counter, Logger } from '@freshet/runtime';
-import { fastify, type FastifyError, type FastifyInstance, type FastifyRequest } from 'fastify';
+import {
+  fastify,
+  type FastifyError,
+  type FastifyInstance,
+  type FastifyReply,
+  type FastifyRequest,
+} from 'fastify';
 import { meaningOf } from './aws-events.ts';
 import { authenticate, type Caller } from './callers.ts';
+import { cancelInUrl, messageInBody } from './messages.ts';
 import { Refusal } from './refusal.ts';
 
 const REQUEUE = '/v1/requeue';
+const TIMERS = '/v1/timers';
 const AWS_WEBHOOK = '/v1/webhooks/aws';
 const MAX_EVENT_BYTES = 256 * 1024;
 const MAX_REQUESTS_IN_AN_EVENT = 100;
@@ -23,7 +31,10 @@ export interface Gateway {
 }
 
 export function createApp(gateway: Gateway): FastifyInstance {
-  const app = fastify({ routerOptions: { ignoreTrailingSlash: true, ignoreDuplicateSlashes: true } });
+  const app = fastify({
+    routerOptions: { ignoreTrailingSlash: true, ignoreDuplicateSlashes: true },
+    frameworkErrors: refuse,
+  });
   const callerOf = (request: FastifyRequest): Caller =>
     authenticate(gateway.callers, request.headers.authorization);
 
@@ -41,14 +52,13 @@ export function createApp(gateway: Gateway): FastifyInstance {
     request.raw.headers['content-type'] = 'application/json';
   });
 
-  app.post(REQUEUE, { bodyLimit: MAX_REQUEUE_BYTES }, async (request, reply) => {
-    const parsed = parseRequeue(bodyOf(request), Date.now());
-    if (!parsed.ok) throw new Refusal(400, parsed.problem);
-    if (isCancel(parsed.value)) throw new Refusal(400, 'this route takes no cancel');
-    const key = request.headers['idempotency-key']?.toString() || randomUUID();
-    const requestId = parsed.value.requestId ?? idFrom(key);
-    await store(gateway, callerOf(request), [{ ...parsed.value, requestId }], key);
-    return reply.code(202).send({ requestId, at: parsed.value.at });
+  app.post(REQUEUE, { bodyLimit: MAX_REQUEUE_BYTES }, (request, reply) =>
+    submit(messageInBody(bodyOf(request)), request, reply),
+  );
+
+  app.delete(`${TIMERS}/*`, { bodyLimit: MAX_REQUEUE_BYTES }, (request, reply) => {
+    if (bodyOf(request).length > 0) throw new Refusal(400, 'this route takes no body; use ?namespace=NS');
+    return submit(cancelInUrl(request.url, request.query as object), request, reply);
   });
 
   app.post(AWS_WEBHOOK, { bodyLimit: MAX_EVENT_BYTES }, async (request, reply) => {
@@ -62,7 +72,7 @@ export function createApp(gateway: Gateway): FastifyInstance {
     });
     const requests = meanings.flatMap((meaning) =>
       'names' in meaning
-        ? meaning.names.map((id) => ({ id, reason: meaning.reason, requestId: meaning.requestId }))
+        ? meaning.names.map((id) => ({ id, ...meaning.fields, requestId: meaning.requestId }))
         : [],
     );
     if (requests.length === 0)
@@ -78,35 +88,54 @@ export function createApp(gateway: Gateway): FastifyInstance {
     return reply.code(202).send({ ids: requests.map(({ id }) => id) });
   });
 
-  app.setErrorHandler((error: FastifyError, request, reply) => {
+  app.setErrorHandler(refuse);
+  app.addHook('onResponse', async (request, reply) => {
+    gateway.answers.inc({ route: request.routeOptions.url ?? 'other', status: reply.statusCode });
+  });
+  return app;
+
+  async function submit(
+    message: RequeueMessage,
+    request: FastifyRequest,
+    reply: FastifyReply,
+  ): Promise<FastifyReply> {
+    const key = request.headers['idempotency-key']?.toString() || randomUUID();
+    const requestId = message.requestId ?? idFrom(key);
+    await store(gateway, callerOf(request), [{ ...message, requestId }], key);
+    return reply.code(202).send({ requestId, at: isCancel(message) ? undefined : message.at });
+  }
+
+  function refuse(error: FastifyError, request: FastifyRequest, reply: FastifyReply): void {
     const { status, message, headers } = refusalFor(error, request);
     gateway.log[status >= 500 ? 'warn' : 'debug'](
       { error, status, route: request.routeOptions.url },
       'refused a request',
     );
-    return reply.code(status).headers(headers).send({ error: message });
-  });
-  app.addHook('onResponse', async (request, reply) => {
-    gateway.answers.inc({ route: request.routeOptions.url ?? 'other', status: reply.statusCode });
-  });
-  return app;
+    void reply.code(status).headers(headers).send({ error: message });
+  }
 }
 
 async function store(
   gateway: Gateway,
   caller: Caller,
-  requests: RequeueRequest[],
+  messages: RequeueMessage[],
   key: string,
 ): Promise<void> {
-  const confined = requests.flatMap((request) => caller.confine(request));
+  const confined = messages.flatMap((message) => caller.confine(message));
   const client = gateway.client();
   if (!client) throw new Refusal(503, 'NATS is away; try again', RETRY_SOON);
   // The caller's own retries know better than ours how long it can wait.
   await Promise.all(
-    confined.map((request) =>
-      client.requeue(request, { idempotencyKey: caller.idempotencyKey(key, request), timeoutMs: 0 }),
+    confined.map((message) =>
+      send(client, message, { idempotencyKey: caller.idempotencyKey(key, message), timeoutMs: 0 }),
     ),
   );
+}
+
+function send(client: Freshet, message: RequeueMessage, options: RequeueOptions): Promise<unknown> {
+  if (!isCancel(message)) return client.requeue(message, options);
+  const { cancel: timerId, ...rest } = message;
+  return client.cancel({ timerId, ...rest }, options);
 }
 
 function bodyOf({ body }: FastifyRequest): Buffer {
@@ -118,10 +147,12 @@ function idFrom(idempotencyKey: string): string {
   return createHash('sha256').update(idempotencyKey).digest('hex').slice(0, 32);
 }
 
-function unknownRoute({ url }: FastifyRequest): Refusal {
+function unknownRoute({ method, url }: FastifyRequest): Refusal {
+  if (method !== 'DELETE' && url.startsWith(`${TIMERS}/`))
+    return new Refusal(405, 'this route takes DELETE', { allow: 'DELETE' });
   const isRoute = [REQUEUE, AWS_WEBHOOK].includes(url.replace(/\/?(\?.*)?$/, ''));
   if (isRoute) return new Refusal(405, 'this route takes POST', { allow: 'POST' });
-  return new Refusal(404, `no such route; use POST ${REQUEUE} or POST ${AWS_WEBHOOK}`);
+  return new Refusal(404, `no such route; use POST ${REQUEUE}, DELETE ${TIMERS}/ID or POST ${AWS_WEBHOOK}`);
 }
 
 function refusalFor(error: FastifyError, request: FastifyRequest): Refusal {
@@ -129,6 +160,8 @@ function refusalFor(error: FastifyError, request: FastifyRequest): Refusal {
   if (error instanceof InvalidRequestError) return new Refusal(400, error.message);
   if (error instanceof NotStoredError)
     return new Refusal(503, error.message, error.reason === 'unavailable' ? RETRY_SOON : RETRY_LATER);
+  if (error.code === 'FST_ERR_BAD_URL')
+    return new Refusal(400, "the path is not percent-encoded UTF-8; write a '%' as %25");
   const { statusCode = 500 } = error;
   if (statusCode === 413)
     return new Refusal(

@@ -4,6 +4,8 @@ import { serviceSettings, type Setting, wholeNumber } from '@freshet/runtime/set
 
 export interface Grant {
   token: string;
+  /** The requester of what is sent with it. */
+  name?: string;
   /** Undefined for all. */
   namespaces?: string[];
   /** A generated value exists nowhere else, so replacing it needs a right of its own. */
@@ -11,6 +13,8 @@ export interface Grant {
 }
 
 const TOKEN = /^[\x21-\x7e]+$/;
+/** Short enough for the room that a message of the largest size has for the gateway's additions. */
+const NAME = /^\P{Cc}{0,80}$/u;
 
 const gatewayToken: Setting<Grant[]> = {
   env: 'FRESHET_GATEWAY_TOKEN',
@@ -22,13 +26,23 @@ const gatewayToken: Setting<Grant[]> = {
   parse: (text) => (text === '' ? [] : TOKEN.test(text) ? [{ token: text }] : undefined),
 };
 
+const gatewayTokenName: Setting<string> = {
+  env: 'FRESHET_GATEWAY_TOKEN_NAME',
+  placeholder: 'name',
+  description: 'The requester of what is sent with FRESHET_GATEWAY_TOKEN.',
+  fallback: '',
+  expects: 'one line of at most 80 characters',
+  parse: (text) => (NAME.test(text) ? text : undefined),
+};
+
 const gatewayTokens: Setting<Grant[]> = {
   env: 'FRESHET_GATEWAY_TOKENS',
   placeholder: 'json',
   description:
-    'More tokens, each limited to the namespaces that it lists. Only one with "rotate": true may send rotate.',
+    'More tokens, each limited to the namespaces that it lists. Only one with "rotate": true may send rotate. Its "name" becomes the requester.',
   fallback: '',
-  expects: 'JSON like [{"token": "...", "namespaces": ["shop"]}], with ASCII tokens and exact names',
+  expects:
+    'JSON like [{"token": "...", "name": "ci", "namespaces": ["shop"]}], with ASCII tokens, exact namespaces and names of at most 80 characters',
   parse(text) {
     const list = Json.parse(text || '[]');
     const grants = list?.elements.map(grantIn);
@@ -38,11 +52,12 @@ const gatewayTokens: Setting<Grant[]> = {
 
 function grantIn(entry: Json): Grant | undefined {
   const token = entry.get('token')?.text.trim() ?? '';
+  const name = entry.get('name')?.text ?? '';
   const namespaces = entry.get('namespaces')?.elements.map(({ text }) => text) ?? [];
   const mayRotate = entry.get('rotate')?.text === 'true';
-  const areNames = namespaces.length > 0 && namespaces.every((name) => NAMESPACE_NAME.pattern.test(name));
-  return TOKEN.test(token) && areNames
-    ? { token, namespaces: [...new Set(namespaces)], mayRotate }
+  const areNames = namespaces.length > 0 && namespaces.every((text) => NAMESPACE_NAME.pattern.test(text));
+  return TOKEN.test(token) && NAME.test(name) && areNames
+    ? { token, name: name || undefined, namespaces: [...new Set(namespaces)], mayRotate }
     : undefined;
 }
 
@@ -54,4 +69,11 @@ const gatewayRate: Setting<number> = {
   ...wholeNumber(1, 1_000_000),
 };
 
-export const settings = { ...busSettings, gatewayToken, gatewayTokens, gatewayRate, ...serviceSettings };
+export const settings = {
+  ...busSettings,
+  gatewayToken,
+  gatewayTokenName,
+  gatewayTokens,
+  gatewayRate,
+  ...serviceSettings,
+};

@@ -21,13 +21,13 @@ export async function startGateway(world, onTestFinished, env = {}) {
 }
 
 /** What EventBridge sends when a secret gets a new current version. */
-export function labelUpdated(name, id = crypto.randomUUID()) {
+export function labelUpdated(name, versionId) {
   return {
     version: '0',
-    id,
+    id: crypto.randomUUID(),
     'detail-type': 'Secret Label Updated',
     source: 'aws.secretsmanager',
     resources: [`arn:aws:secretsmanager:eu-west-1:123456789012:secret:${name}-AbC123`],
-    detail: { name, labelUpdated: 'AWSCURRENT', versionId: crypto.randomUUID() },
+    detail: { name, labelUpdated: 'AWSCURRENT', versionId },
   };
 }

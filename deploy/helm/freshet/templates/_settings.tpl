@@ -19,6 +19,9 @@ CONCURRENCY: { value: {{ quote $values.syncer.concurrency }} }
 BACKEND_ALLOW_CIDRS: { value: {{ join "," $values.syncer.backendAllowCidrs | quote }} }
 {{- else if eq $service "gateway" }}
 GATEWAY_TOKEN: { valueFrom: {{ include "freshet.credential" (list $root "gateway-token") }} }
+{{- with $values.gateway.tokenName }}
+GATEWAY_TOKEN_NAME: { value: {{ quote . }} }
+{{- end }}
 GATEWAY_TOKENS: {{ include "freshet.fromSecret" $values.gateway.limitedTokens }}
 {{- end }}
 {{- end }}

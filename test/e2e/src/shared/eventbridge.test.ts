@@ -15,14 +15,20 @@ test('an AWS user can turn polling off', async ({ t, world, onTestFinished }) =>
   const { ARN } = await call('secretsmanager.CreateSecret', { Name, SecretString: '{"password": "first"}' });
   expect((await t.synced('db', { ...fromAws(ARN), ...NEVER })).nextSync).toBeUndefined();
 
-  await call('secretsmanager.PutSecretValue', { SecretId: Name, SecretString: '{"password": "second"}' });
-  expect((await post('/v1/webhooks/aws', labelUpdated(Name))).status).toBe(202);
+  const { VersionId } = await call('secretsmanager.PutSecretValue', {
+    SecretId: Name,
+    SecretString: '{"password": "second"}',
+  });
+  expect((await post('/v1/webhooks/aws', labelUpdated(Name, VersionId))).status).toBe(202);
   await t.holds('db', 'password', 'second');
   await t.settled();
   expect(front.calls('GetSecretValue')).toHaveLength(2);
 
   await t.synced('all', { sources: [{ backend: 'aws', keyPrefix: `${t.namespace}/` }], ...NEVER });
-  await call('secretsmanager.CreateSecret', { Name: `${t.namespace}/new`, SecretString: 'third' });
-  await post('/v1/webhooks/aws', labelUpdated(`${t.namespace}/new`));
+  const third = await call('secretsmanager.CreateSecret', {
+    Name: `${t.namespace}/new`,
+    SecretString: 'third',
+  });
+  await post('/v1/webhooks/aws', labelUpdated(`${t.namespace}/new`, third.VersionId));
   await t.holds('all', `${t.namespace}_new`, 'third');
 });
