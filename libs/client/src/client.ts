@@ -8,6 +8,7 @@ import { AccessError } from './errors.ts';
 import { type EventOptions, type EventStream, followEvents } from './events.ts';
 import type { CancelMessage, CancelRequest, EventKind, FreshetEvent, RequeueRequest } from './messages.ts';
 import { cancelMessage, notStored, plainForm, type Receipt, type RequeueOptions, send } from './requeue.ts';
+import { atMost, RETRY_FOR_MS } from './retry.ts';
 import { type Progress, Wait, type WaitResult } from './wait.ts';
 
 const DEFAULT_WAIT_MS = 60_000;
@@ -119,35 +120,34 @@ export class Freshet {
     { timeoutMs = DEFAULT_WAIT_MS, signal }: WaitOptions,
     startWait: (receipt: Receipt<Message>) => Waiting<Result>,
   ): Promise<Result> {
+    const deadline = performance.now() + delayMs + timeoutMs;
+    const retryForMs = (): number => Math.min(deadline - performance.now(), RETRY_FOR_MS);
+    const aborted = this.#until(signal);
     const over = new AbortController();
-    const events = this.events({ signal: signal ? AbortSignal.any([signal, over.signal]) : over.signal });
-    await events.ready.catch((error: unknown) => {
-      throw notStored(error);
-    });
-    const wait = startWait(await send(this.connection.jetstream(), message, { signal }));
-
-    const waitMs = delayMs + timeoutMs;
-    const timer = waitMs <= LONGEST_TIMER_MS ? setTimeout(() => over.abort(), waitMs) : undefined;
+    let timer: NodeJS.Timeout | undefined;
     try {
+      const events = followEvents(this.connection, {}, AbortSignal.any([aborted, over.signal]), retryForMs());
+      await events.ready.catch((error: unknown) => {
+        throw notStored(error);
+      });
+      const sending = { signal: aborted, timeoutMs: retryForMs() };
+      const wait = startWait(await send(this.connection.jetstream(), message, sending));
+
+      const waitMs = Math.max(0, deadline - performance.now());
+      if (waitMs <= LONGEST_TIMER_MS) timer = setTimeout(() => over.abort(), waitMs);
       for await (const event of events) {
         wait.see(event);
         if (wait.isOver) return wait.result;
       }
+      aborted.throwIfAborted();
+      return wait.result;
     } finally {
       clearTimeout(timer);
+      over.abort();
     }
-    signal?.throwIfAborted();
-    this.#closing.signal.throwIfAborted();
-    return wait.result;
   }
 
   #until(signal: AbortSignal | undefined): AbortSignal {
     return signal ? AbortSignal.any([signal, this.#closing.signal]) : this.#closing.signal;
   }
-}
-
-async function atMost(ms: number, work: Promise<unknown>): Promise<void> {
-  let timer: NodeJS.Timeout | undefined;
-  await Promise.race([work, new Promise((resolve) => (timer = setTimeout(resolve, ms)))]);
-  clearTimeout(timer);
 }

@@ -41,6 +41,8 @@ export async function openConnection(
     return await connect({
       ...options,
       servers,
+      // The client's own lookup ignores the DNS search list, and its timeout does not cover it. Node's has neither fault.
+      resolve: false,
       ...login,
       ...(wantsTls && { tls: tlsOptions(urls, access) }),
       ...(access.inboxPrefix && { inboxPrefix: access.inboxPrefix }),
@@ -127,7 +129,10 @@ function tlsOptions(urls: readonly URL[], { caFile, certFile, keyFile }: TlsFile
       return errors.includes(undefined) ? undefined : errors[0];
     },
   };
-  return { caFile, certFile, keyFile, ...forNode };
+  // A client that does not resolve names sends no SNI, and it takes one name for all servers.
+  const [host = '', ...others] = new Set(urls.map(hostOf));
+  const sni = others.length === 0 && !isIP(host) && { servername: host };
+  return { caFile, certFile, keyFile, ...forNode, ...sni };
 }
 
 function refusal(error: unknown, login: AccessOption): AccessError | undefined {

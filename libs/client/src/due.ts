@@ -1,7 +1,7 @@
 import { DUE_STREAM, DUE_SUBJECT } from '@freshet/api/wire';
 import type { NatsConnection } from 'nats';
 import type { DueRequest } from './messages.ts';
-import { bodyOf, holding, messagesOf, openConsumer } from './streams.ts';
+import { bodyOf, holding, StreamReader } from './streams.ts';
 
 const MAX_RETRY_MS = 60_000;
 /** A request that waits for its retry counts among these, and must not block the others. */
@@ -38,10 +38,11 @@ export async function consumeDue(
     since: options.since,
     inFlight: IN_FLIGHT,
   };
-  const consumer = await openConsumer(connection, reading);
+  const reader = new StreamReader(connection, reading, signal);
+  await reader.open();
 
   async function run(): Promise<void> {
-    for await (const message of messagesOf(connection, reading, consumer, signal)) {
+    for await (const message of reader.messages()) {
       const request = bodyOf(message) as DueRequest | undefined;
       const release = holding(message);
       try {

@@ -1,7 +1,7 @@
 import { EVENTS_STREAM, EVENTS_SUBJECT, NAMESPACE_NAME } from '@freshet/api/wire';
 import type { JsMsg, NatsConnection } from 'nats';
 import type { EventKind, FreshetEvent } from './messages.ts';
-import { bodyOf, holding, messagesOf, openConsumer } from './streams.ts';
+import { bodyOf, holding, StreamReader } from './streams.ts';
 
 export interface EventOptions<Kind extends EventKind = EventKind> {
   /** Only these, such as ['changed', 'failed']. */
@@ -37,17 +37,19 @@ export function followEvents(
   connection: NatsConnection,
   options: EventOptions,
   signal: AbortSignal,
+  openWithinMs?: number,
 ): EventStream {
   checkFilters(options);
   const { since, durable } = options;
   const reading = { stream: EVENTS_STREAM, subject: subjectFor(options), since, durable };
-  const opened = openConsumer(connection, reading);
-  const ready = opened.then(() => {});
+  const reader = new StreamReader(connection, reading, signal);
+  const ready = reader.open(openWithinMs);
   // The iteration reports the same failure, to those who never look at this.
   ready.catch(() => {});
 
   async function* iterate(): AsyncGenerator<FreshetEvent> {
-    for await (const message of messagesOf(connection, reading, await opened, signal)) {
+    await ready;
+    for await (const message of reader.messages()) {
       const event = eventIn(message);
       const wanted = event && matches(options, event) ? [event] : [];
       yield* durable === undefined ? wanted : acknowledging(message, wanted);

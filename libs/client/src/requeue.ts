@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { setTimeout } from 'node:timers/promises';
 import {
   AMENDED_HEADER,
   MAX_AMENDED_BYTES,
@@ -10,10 +9,7 @@ import {
 import { headers, type JetStreamClient, type NatsError } from 'nats';
 import { InvalidRequestError, isForbidden, isFull, NotStoredError, whatIsForbidden } from './errors.ts';
 import type { CancelMessage, CancelRequest, DueRequest, RequeueRequest } from './messages.ts';
-
-const DEFAULT_TIMEOUT_MS = 10_000;
-const ATTEMPT_MS = 2000;
-const PAUSE_MS = 250;
+import { ATTEMPT_MS, retry } from './retry.ts';
 
 export interface RequeueOptions {
   /**
@@ -62,26 +58,22 @@ export async function send<Message>(
   request: Message,
   options: RequeueOptions,
 ): Promise<Receipt<Message>> {
-  const { idempotencyKey = randomUUID(), timeoutMs = DEFAULT_TIMEOUT_MS, signal } = options;
+  const { idempotencyKey = randomUUID(), signal } = options;
   // It travels in a header, where a line break would be syntax.
   const msgID = encodeURIComponent(Buffer.from(idempotencyKey).toString());
   const body = JSON.stringify(request);
   const extra = headers();
   if (Buffer.byteLength(body) > MAX_REQUEUE_BYTES) extra.set(AMENDED_HEADER, 'true');
-  const deadline = performance.now() + timeoutMs;
-  for (;;) {
+  try {
+    const { seq, duplicate } = await retry(
+      () => jetstream.publish(REQUEUE_SUBJECT, body, { headers: extra, msgID, timeout: ATTEMPT_MS }),
+      (error) => !isForbidden(error),
+      options,
+    );
+    return { request, seq, duplicate };
+  } catch (error) {
     signal?.throwIfAborted();
-    try {
-      const { seq, duplicate } = await jetstream.publish(REQUEUE_SUBJECT, body, {
-        headers: extra,
-        msgID,
-        timeout: ATTEMPT_MS,
-      });
-      return { request, seq, duplicate };
-    } catch (error) {
-      if (isForbidden(error) || performance.now() + PAUSE_MS > deadline) throw notStored(error);
-    }
-    await setTimeout(PAUSE_MS, undefined, { signal });
+    throw notStored(error);
   }
 }
 
@@ -94,6 +86,8 @@ function causeOf(error: unknown): string {
   if (isFull(error))
     return 'the queue of requests is full, because Freshet is behind or stopped; try again later';
   const message = (error as NatsError).api_error?.description ?? (error as Error).message;
+  if (message === 'maximum consumers limit reached')
+    return 'it allows no more consumers of the events; wait for fewer requests at a time, or raise max_consumers';
   if (message === '503' || message === 'stream not found')
     return "Freshet's streams do not exist; start any of its services";
   return message === 'TIMEOUT' ? 'it did not answer; try again' : `${message}; try again`;

@@ -1,18 +1,23 @@
+import { randomUUID } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
 import {
   AckPolicy,
   type Consumer,
+  type ConsumerConfig,
   DeliverPolicy,
+  type JetStreamManager,
   type JsMsg,
   nanos,
   type NatsConnection,
   NatsError,
 } from 'nats';
 import { isForbidden, whatIsForbidden } from './errors.ts';
+import { atMost, ATTEMPT_MS, retry } from './retry.ts';
 
 const ACK_WAIT_MS = 10_000;
-/** How long to keep trying to open a consumer while NATS is away. */
-const TIMEOUT_MS = 10_000;
+/** The broker removes an ephemeral consumer that nobody has read for this long, such as that of a crashed process. */
+const INACTIVE_MS = 10_000;
+const WAIT_FOR_DELETE_MS = 250;
 const CONSUMER_NOT_FOUND = 10_014;
 
 export interface Reading {
@@ -25,77 +30,136 @@ export interface Reading {
   inFlight?: number;
 }
 
-/** Whatever is published after this has resolved will be read. */
-export async function openConsumer(connection: NatsConnection, reading: Reading): Promise<Consumer> {
-  const deadline = performance.now() + TIMEOUT_MS;
-  for (; ; await setTimeout(250)) {
+/**
+ * Reads a stream until the signal aborts, and replaces a consumer that the broker has lost. The ordered consumer
+ * of nats.js would do that too, but it cannot be stopped while the broker refuses it, which lasts up to 15 minutes.
+ */
+export class StreamReader {
+  #consumer: Consumer | undefined;
+  /** The time or the sequence at which a new consumer starts. */
+  #position: Date | number | undefined;
+
+  constructor(
+    private readonly connection: NatsConnection,
+    private readonly reading: Reading,
+    private readonly signal: AbortSignal,
+  ) {
+    this.#position = reading.since;
+  }
+
+  /** Whatever is published after this has resolved will be read. */
+  async open(timeoutMs?: number): Promise<void> {
+    const { connection, signal } = this;
+    const { durable } = this.reading;
+    if (durable !== undefined && !/^[\w-]{1,128}$/.test(durable))
+      throw new RangeError("a durable name takes letters, digits, '_' and '-'");
+    const isTransient = (error: unknown): boolean =>
+      error instanceof NatsError && !isForbidden(error) && !connection.isClosed();
     try {
-      return await openOnce(connection, reading);
+      await retry(() => this.#openOnce(), isTransient, { timeoutMs, signal });
     } catch (error) {
-      if (isForbidden(error)) throw Object.assign(error, { message: whatIsForbidden(error) });
-      const isPassing = error instanceof NatsError && !connection.isClosed();
-      if (!isPassing || performance.now() > deadline) throw error;
+      if (signal.aborted) return;
+      throw isForbidden(error) ? Object.assign(error, { message: whatIsForbidden(error) }) : error;
     }
   }
-}
 
-async function openOnce(connection: NatsConnection, reading: Reading): Promise<Consumer> {
-  const { stream, subject, since, durable, inFlight = 1 } = reading;
-  const manager = await connection.jetstreamManager({ checkAPI: false });
-  const { consumers } = connection.jetstream();
-  const start = since
-    ? { deliver_policy: DeliverPolicy.StartTime, opt_start_time: since.toISOString() }
-    : {
-        deliver_policy: DeliverPolicy.StartSequence,
-        opt_start_seq: (await manager.streams.info(stream)).state.last_seq + 1,
-      };
-  if (durable === undefined) return consumers.get(stream, { ...start, filterSubjects: subject });
-
-  if (!/^[\w-]{1,128}$/.test(durable))
-    throw new RangeError("a durable name takes letters, digits, '_' and '-'");
-  // The prefix keeps users' consumers apart from Freshet's own.
-  const name = `client-${durable}`;
-  await manager.consumers.info(stream, name).catch((error: unknown) => {
-    if (!(error instanceof NatsError) || error.api_error?.err_code !== CONSUMER_NOT_FOUND) throw error;
-    const acks = { ack_policy: AckPolicy.Explicit, ack_wait: nanos(ACK_WAIT_MS), max_ack_pending: inFlight };
-    return manager.consumers.add(stream, { durable_name: name, ...start, ...acks });
-  });
-  return consumers.get(stream, name);
-}
-
-/** The consumer's messages, until the signal aborts. A durable one that the broker has lost is made again. */
-export async function* messagesOf(
-  connection: NatsConnection,
-  reading: Reading,
-  first: Consumer,
-  signal: AbortSignal,
-): AsyncGenerator<JsMsg> {
-  const isDurable = reading.durable !== undefined;
-  for (
-    let consumer: Consumer | undefined = first;
-    !signal.aborted && !connection.isClosed();
-    consumer = undefined
-  ) {
-    try {
-      // Whatever a new stream holds has come since the old one was lost.
-      consumer ??= await openConsumer(connection, { ...reading, since: new Date(0) });
-      const messages = await consumer.consume({
-        max_messages: isDurable ? 1 : 256,
-        expires: 5000,
-        abort_on_missing_resource: isDurable,
-      });
-      const stop = (): void => messages.stop();
-      signal.addEventListener('abort', stop);
+  async *messages(): AsyncGenerator<JsMsg> {
+    const { connection, signal } = this;
+    // A durable consumer is lost only with its stream, and whatever a new stream holds has come since.
+    if (this.#isDurable) this.#position = new Date(0);
+    while (!signal.aborted && !connection.isClosed()) {
       try {
-        if (!signal.aborted) yield* messages;
+        if (!this.#consumer) await this.open();
+        if (this.#consumer) yield* this.#consume(this.#consumer);
+      } catch (error) {
+        if (isForbidden(error)) throw error;
       } finally {
-        signal.removeEventListener('abort', stop);
-        stop();
+        await this.#release();
       }
-    } catch (error) {
-      if (!isDurable || isForbidden(error)) throw error;
+      await setTimeout(500, undefined, { signal }).catch(() => {});
     }
-    await setTimeout(500, undefined, { signal }).catch(() => {});
+  }
+
+  get #isDurable(): boolean {
+    return this.reading.durable !== undefined;
+  }
+
+  async #openOnce(): Promise<void> {
+    const { stream, subject, durable, inFlight = 1 } = this.reading;
+    const manager = await this.connection.jetstreamManager({ checkAPI: false, timeout: ATTEMPT_MS });
+    const start = await this.#start(manager);
+    // The prefixes keep users' consumers apart from Freshet's own.
+    const info = await (durable === undefined
+      ? manager.consumers.add(stream, {
+          ...start,
+          name: `reader-${randomUUID()}`,
+          filter_subject: subject,
+          ack_policy: AckPolicy.None,
+          inactive_threshold: nanos(INACTIVE_MS),
+          mem_storage: true,
+          num_replicas: 1,
+        })
+      : manager.consumers.info(stream, `client-${durable}`).catch((error: unknown) => {
+          if (!(error instanceof NatsError) || error.api_error?.err_code !== CONSUMER_NOT_FOUND) throw error;
+          return manager.consumers.add(stream, {
+            ...start,
+            durable_name: `client-${durable}`,
+            ack_policy: AckPolicy.Explicit,
+            ack_wait: nanos(ACK_WAIT_MS),
+            max_ack_pending: inFlight,
+          });
+        }));
+    this.#consumer = manager.jetstream().consumers.getPullConsumerFor(info);
+    if (this.signal.aborted) await this.#release();
+    else this.signal.addEventListener('abort', this.#onAbort);
+  }
+
+  async #start(manager: JetStreamManager): Promise<Partial<ConsumerConfig>> {
+    const position = this.#position;
+    if (position instanceof Date)
+      return { deliver_policy: DeliverPolicy.StartTime, opt_start_time: position.toISOString() };
+    const end = (await manager.streams.info(this.reading.stream)).state.last_seq + 1;
+    // A stream that ends before the position was lost and made again, so all that it holds is new.
+    this.#position = position !== undefined && position > end ? 1 : (position ?? end);
+    return { deliver_policy: DeliverPolicy.StartSequence, opt_start_seq: this.#position };
+  }
+
+  async *#consume(consumer: Consumer): AsyncGenerator<JsMsg> {
+    const messages = await consumer.consume({
+      max_messages: this.#isDurable ? 1 : 256,
+      expires: 5000,
+      abort_on_missing_resource: true,
+    });
+    const stop = (): void => messages.stop();
+    this.signal.addEventListener('abort', stop);
+    try {
+      if (this.signal.aborted) return;
+      if (this.#isDurable) return yield* messages;
+      let delivered = 0;
+      for await (const message of messages) {
+        // A gap means that a message was lost on its way, and only a new consumer sends it again.
+        if (message.info.deliverySequence !== ++delivered) return;
+        this.#position = message.seq + 1;
+        yield message;
+      }
+    } finally {
+      this.signal.removeEventListener('abort', stop);
+      stop();
+    }
+  }
+
+  readonly #onAbort = (): void => void this.#release();
+
+  /** If the delete fails, the broker removes the consumer once it is inactive. */
+  async #release(): Promise<void> {
+    const consumer = this.#consumer;
+    this.#consumer = undefined;
+    this.signal.removeEventListener('abort', this.#onAbort);
+    if (consumer && !this.#isDurable)
+      await atMost(
+        WAIT_FOR_DELETE_MS,
+        consumer.delete().catch(() => {}),
+      );
   }
 }
 

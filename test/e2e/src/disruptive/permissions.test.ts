@@ -86,6 +86,12 @@ test('a subscriber replays and follows events, a listener hears them, and a cont
     const events = clients.subscriber.events({ since: new Date(0), namespace: t.namespace, durable });
     for await (const { type } of events) if (type === 'dev.freshet.changed') break;
   }
+  const { consumers } = world.bus.manager;
+  await expect
+    .poll(async () => (await consumers.list('FRESHET_EVENTS').next()).map(({ name }) => name), {
+      timeout: 5000,
+    })
+    .toEqual(['client-audit']);
   const [heard, due] = [[], []];
   clients.listener.connection.subscribe('freshet.events.matched', {
     callback: (_, message) => heard.push(message),
@@ -98,6 +104,19 @@ test('a subscriber replays and follows events, a listener hears them, and a cont
     const consumer = await world.bus.manager.consumers.info('FRESHET_DUE', 'client-controller');
     return consumer.ack_floor.stream_seq > 0;
   });
+});
+
+// An older server does not send this form itself, but its permissions judge the subject alike.
+test.for([
+  ['subscriber', 'FRESHET_EVENTS.client-audit'],
+  ['controller', 'FRESHET_DUE.client-controller'],
+])('a %s may acknowledge in the form of js_ack_fc_v2', async ([user, consumer]) => {
+  const subject = `$JS.ACK._.hash.${consumer}.1.1.1.1.0`;
+  const subscription = world.bus.connection.subscribe(subject, { max: 1, timeout: 10_000 });
+  await world.bus.connection.flush();
+  clients[user].connection.publish(subject, '+ACK');
+  const { value } = await subscription[Symbol.asyncIterator]().next();
+  expect(value.string()).toBe('+ACK');
 });
 
 const INTERNAL = [
@@ -116,6 +135,8 @@ const NOBODY_PUBLISHES = [
   '$JS.API.CONSUMER.MSG.NEXT.FRESHET_DUE.watcher',
   '$JS.API.CONSUMER.CREATE.FRESHET_DUE.watcher',
   '$JS.ACK.FRESHET_DUE.watcher.1.1.1.1.0',
+  '$JS.ACK._.hash.FRESHET_DUE.watcher.1.1.1.1.0',
+  '$JS.API.CONSUMER.DELETE.FRESHET_DUE.watcher',
   '_INBOX.someone',
 ];
 

@@ -85,6 +85,28 @@ describe.concurrent('freshet/client', () => {
     release();
   });
 
+  test('sets, cancels and sets again under one timerId and requestId', async ({ t, client }) => {
+    const { namespace } = t;
+    const timer = { namespace, timerId: 'rot', requestId: namespace };
+    const set = { ...timer, id: 'nobody', at: new Date(Date.now() + 3_600_000) };
+    await expect(client.cancel({ namespace })).rejects.toThrow(InvalidRequestError);
+    await expect(client.requeue({ cancel: 'rot' })).rejects.toThrow(InvalidRequestError);
+
+    for (let round = 0; round < 2; round++) {
+      expect((await client.requeue(set)).duplicate).toBe(false);
+      expect(await client.cancelAndWait(timer)).toMatchObject({ outcome: 'cancelled', count: 1 });
+    }
+    expect(await client.cancelAndWait(timer)).toMatchObject({ outcome: 'unmatched', count: 0 });
+
+    const wait = client.requeueAndWait(set);
+    await until('it is cancelled', async () => (await client.cancelAndWait(timer)).count);
+    expect((await wait).outcome).toBe('cancelled');
+
+    await client.requeue(set);
+    expect((await client.requeueAndWait({ ...set, at: undefined })).outcome).toBe('unmatched');
+    expect((await client.cancelAndWait(timer)).outcome).toBe('unmatched');
+  });
+
   test('a durable reader goes on where it stopped', async ({ t, client }) => {
     const options = { durable: t.namespace, namespace: t.namespace, types: ['changed'] };
     const readUpTo = async (last) => {
