@@ -33,7 +33,19 @@ export const SCHEDULE_SUBJECT = 'freshet.schedule';
 export const WORK_SUBJECT = 'freshet.work';
 export const LOCK_BUCKET = 'FRESHET_LOCKS';
 
-/** Nothing here needs a server newer than 2.9. */
+/** A full stream refuses a new subject. A subject's newer message still replaces its older. */
+const LAST_OF_EACH_SUBJECT = {
+  max_msgs_per_subject: 1,
+  discard: DiscardPolicy.New,
+  max_bytes: 128 * MiB,
+  // Messages of any usual size meet this limit first, as in the queue of requests.
+  max_msgs: 200_000,
+};
+
+/**
+ * Nothing here needs a server newer than 2.9. Each stream has a max_bytes, since an account may require one. The
+ * server reserves that much storage, and with the locks they come to less than 1 GiB.
+ */
 export const STREAMS = {
   requeue: {
     name: 'FRESHET_REQUEUE',
@@ -70,15 +82,13 @@ export const STREAMS = {
     duplicate_window: nanos(HOUR),
   },
   // Keeps each object's last announcement, and so doubles as the list of objects that existed.
-  schedule: { name: 'FRESHET_SCHEDULE', subjects: [`${SCHEDULE_SUBJECT}.>`], max_msgs_per_subject: 1 },
+  schedule: { name: 'FRESHET_SCHEDULE', subjects: [`${SCHEDULE_SUBJECT}.>`], ...LAST_OF_EACH_SUBJECT },
   // One message a subject: the broker collapses a burst for one object into its newest message.
   work: {
     name: 'FRESHET_WORK',
     subjects: [`${WORK_SUBJECT}.>`],
     retention: RetentionPolicy.Workqueue,
-    // This applies only to a limit that an operator adds. A subject's newer message still replaces its older.
-    discard: DiscardPolicy.New,
-    max_msgs_per_subject: 1,
+    ...LAST_OF_EACH_SUBJECT,
     duplicate_window: nanos(10 * MINUTE),
   },
   events: {
@@ -138,7 +148,9 @@ export async function ensureStreams(
     if (lacksCountLimit(info))
       await manager.streams.update(stream.name, { max_msgs: STREAMS.requeue.max_msgs });
   }
-  await connection.jetstream().views.kv(LOCK_BUCKET, { history: 1, ttl: HOLD_MS, replicas });
+  await connection
+    .jetstream()
+    .views.kv(LOCK_BUCKET, { history: 1, ttl: HOLD_MS, max_bytes: 16 * MiB, replicas });
 }
 
 /** The queue of requests as earlier releases made it, untuned, and so empty that the limit drops nothing. */

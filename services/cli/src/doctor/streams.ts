@@ -31,6 +31,7 @@ const TO_MAKE_ROOM: Record<string, string> = {
   [STREAMS.timed.name]: `raise its limits: nats stream edit ${STREAMS.timed.name}`,
   [STREAMS.timers.name]: `raise its limits: nats stream edit ${STREAMS.timers.name}`,
   [STREAMS.due.name]: 'check the watchers',
+  [STREAMS.schedule.name]: `raise its limits: nats stream edit ${STREAMS.schedule.name}`,
   [STREAMS.work.name]: 'check the syncers, or lift its limits',
 };
 

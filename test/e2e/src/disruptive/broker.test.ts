@@ -1,6 +1,6 @@
 import dns from 'node:dns';
 import { writeFileSync } from 'node:fs';
-import { Bus } from '@freshet/bus';
+import { announce, announcedObjects, Bus, STREAMS } from '@freshet/bus';
 import { connect } from '@freshet/client';
 import { makeCertificates } from '@freshet/harness/certificates';
 import { Rig } from '@freshet/harness/rig';
@@ -22,10 +22,11 @@ const emit = (requestId) => bus.emit({ what: 'rejected', data: { requestId, mess
 
 beforeAll(async () => {
   rig = await Rig.start();
+  const limits = `max_consumers: ${MAX_CONSUMERS}, max_bytes_required: true, max_file: 1GB, max_mem: 1MB`;
   nats = await startWith(
     'limited',
     `no_auth_user: u
-     accounts { A { users: [{ user: u }], jetstream { max_consumers: ${MAX_CONSUMERS} } } }`,
+     accounts { A { users: [{ user: u }], jetstream { ${limits} } } }`,
   );
   bus = await Bus.connect({ natsUrl: [new URL(nats.url)] }, 'test');
   await bus.ensureStreams();
@@ -37,6 +38,17 @@ afterEach(() => vi.restoreAllMocks());
 afterAll(async () => {
   await Promise.all([client?.close(), bus?.close()]);
   await rig.group.close();
+});
+
+test('the streams fit an account of 1 GiB that requires max_bytes, and a full one drops nothing', async () => {
+  await expect(bus.manager.streams.add({ name: 'UNLIMITED' })).rejects.toThrow('max bytes');
+  expect(await bus.manager.streams.names().next()).toHaveLength(Object.keys(STREAMS).length + 1);
+
+  await bus.manager.streams.update(STREAMS.schedule.name, { max_msgs: 2 });
+  const tell = (name) => announce(bus, { object: { namespace: 'a', name }, uid: name });
+  for (const name of ['one', 'two', 'two']) await tell(name);
+  await expect(tell('three')).rejects.toThrow('maximum messages exceeded');
+  expect((await announcedObjects(bus)).map(({ name }) => name)).toEqual(['one', 'two']);
 });
 
 test('no wait and no reader of events leaves a consumer, however it ends', async () => {
