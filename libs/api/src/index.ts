@@ -32,6 +32,7 @@ export * from './text/digest.ts';
 export * from './rules/secret-facts.ts';
 export * from './rules/wake-mark.ts';
 export * from './text/base64.ts';
+export * from './text/cron.ts';
 export * from './text/decode.ts';
 export * from './text/duration.ts';
 export * from './text/field-path.ts';

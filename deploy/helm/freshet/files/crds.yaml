@@ -323,9 +323,26 @@ spec:
                       x-kubernetes-validations:
                         - rule: "type(self) == int ? self == 0 : self in ['never', '0'] || (self.matches(r'^(?:([0-9]+(?:\\.[0-9]*)?|\\.[0-9]+)(ns|us|µs|ms|s|m|h|d))+$') && (self.contains('d') || duration(self) >= duration('1s') || duration(self) == duration('0s')))"
                           message: must be a duration of at least 1s, such as 90s, 1h30m or 7d, or "never"
+                    schedule:
+                      description: When to read, as a cron schedule of five fields. It also replaces issued values. With it there is no default interval.
+                      type: string
+                      maxLength: 128
+                      x-kubernetes-validations:
+                        - rule: self in ['@hourly', '@daily', '@weekly', '@monthly', '@yearly'] || self.matches(r'(?i)^\s*([*?]|([0-5]?[0-9])(-([0-5]?[0-9]))?)(/[1-9][0-9]?)?(,([*?]|([0-5]?[0-9])(-([0-5]?[0-9]))?)(/[1-9][0-9]?)?)*\s+([*?]|([01]?[0-9]|2[0-3])(-([01]?[0-9]|2[0-3]))?)(/[1-9][0-9]?)?(,([*?]|([01]?[0-9]|2[0-3])(-([01]?[0-9]|2[0-3]))?)(/[1-9][0-9]?)?)*\s+([*?]|(0?[1-9]|[12][0-9]|3[01])(-(0?[1-9]|[12][0-9]|3[01]))?)(/[1-9][0-9]?)?(,([*?]|(0?[1-9]|[12][0-9]|3[01])(-(0?[1-9]|[12][0-9]|3[01]))?)(/[1-9][0-9]?)?)*\s+([*?]|(0?[1-9]|1[0-2]|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(-(0?[1-9]|1[0-2]|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))?)(/[1-9][0-9]?)?(,([*?]|(0?[1-9]|1[0-2]|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(-(0?[1-9]|1[0-2]|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))?)(/[1-9][0-9]?)?)*\s+([*?]|([0-7]|sun|mon|tue|wed|thu|fri|sat)(-([0-7]|sun|mon|tue|wed|thu|fri|sat))?)(/[1-9][0-9]?)?(,([*?]|([0-7]|sun|mon|tue|wed|thu|fri|sat)(-([0-7]|sun|mon|tue|wed|thu|fri|sat))?)(/[1-9][0-9]?)?)*\s*$')
+                          message: must be a cron schedule of minute, hour, day, month and weekday, such as "0 20 * * 1-5"
+                    timeZone:
+                      description: "The schedule's time zone, such as Europe/Berlin. Default: UTC."
+                      type: string
+                      maxLength: 64
+                      x-kubernetes-validations:
+                        - rule: self != 'Local' && timestamp('2000-01-01T00:00:00Z').getHours(self) >= 0
+                          message: must be an IANA time zone, such as Europe/Berlin
                     detectExpiry:
                       description: "Whether to read an expiry from a JWT, an EKS token, a certificate or a kubeconfig where none is stated. Default: true."
                       type: boolean
+                  x-kubernetes-validations:
+                    - rule: "!has(self.timeZone) || has(self.schedule)"
+                      message: timeZone needs a schedule
                 ids:
                   description: More names by which a producer can requeue this object, such as an account ID.
                   maxItems: 64

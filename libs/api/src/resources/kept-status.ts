@@ -31,6 +31,8 @@ export const keptStatus = z.object({
   otherExpiry: epochMs.optional(),
   /** When each value was made whose lease is gone, or could not be renewed in time. */
   unrenewable: z.record(z.string(), epochMs).optional(),
+  /** A digest of refresh.schedule and its zone, and when they were edited. Their earlier times replace nothing. */
+  cron: z.object({ digest: z.string(), since: epochMs }).optional(),
   replaceAt: epochMs.optional(),
   renewal: owed.optional(),
   /** For revocations, and for tidying the kept Secret. */

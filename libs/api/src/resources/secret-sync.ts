@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { cronSchedule, timeZone } from './cron-fields.ts';
 import { delivery } from './delivery.ts';
 import {
   cel,
@@ -219,6 +220,12 @@ export const secretSyncSpec = z
         interval: interval(
           'How often to poll: a Go duration, or days as in 7d, of at least 1s. "never" or "0" turns polling off. Defaults to the shortest defaultInterval of the backends. A Secret, a generated value, and an issued value that expires have no default. An interval that is set here also replaces issued values.',
         ).optional(),
+        schedule: cronSchedule
+          .optional()
+          .describe(
+            'When to read, as a cron schedule of five fields. It also replaces issued values. With it there is no default interval.',
+          ),
+        timeZone,
         detectExpiry: z
           .boolean()
           .optional()
@@ -226,6 +233,7 @@ export const secretSyncSpec = z
             'Whether to read an expiry from a JWT, an EKS token, a certificate or a kubeconfig where none is stated. Default: true.',
           ),
       })
+      .meta(cel(['!has(self.timeZone) || has(self.schedule)', 'timeZone needs a schedule']))
       .optional()
       .describe('When to read the sources without being asked.'),
     ids: z

@@ -12,13 +12,17 @@ test.for([
   ['no next read', {}, false],
   ['no next read, and no polling', { interval: 'never' }, true],
   ['a plan that nextSync hides from the watcher', { wait: HOUR, nextSync: 'soon' }, false],
+  ['a schedule', { wait: 5 * DAY, schedule: '@weekly' }, true],
+  ['a time of the schedule that is left out', { wait: 12 * DAY, schedule: '@weekly' }, false],
+  ['a lease beside a schedule', { wait: 60 * DAY, expiresAt, schedule: '@weekly' }, false],
+  ['a schedule beside an interval', { wait: 5 * DAY, schedule: '@weekly', interval: '1h' }, false],
   ['a lease', { wait: 60 * DAY, expiresAt }, true],
   ['a lease beside an interval', { wait: 60 * DAY, expiresAt, interval: '1h' }, false],
   ['a backoff beyond the interval', { wait: HOUR, interval: '1s', reason: 'Denied' }, true],
   ['a failure that is never retried', { interval: 'never', reason: 'Denied' }, false],
   ['a syncer whose clock is ahead', { wait: 54 * MINUTE, attempt: NOW + MINUTE }, true],
   ['an attempt in the future', { wait: HOUR, attempt: NOW + HOUR }, false],
-])('%s', ([, { wait, interval, reason = 'Synced', attempt = NOW, ...more }, isCredible]) => {
+])('%s', ([, { wait, interval, schedule, reason = 'Synced', attempt = NOW, ...more }, isCredible]) => {
   const planned = wait && attempt + wait;
   const status = {
     nextSync: planned && formatTime(planned),
@@ -28,7 +32,7 @@ test.for([
   };
   expect(
     hasCrediblePlan(
-      { metadata: { uid: 'uid' }, spec: { refresh: { interval } }, status },
+      { metadata: { uid: 'uid' }, spec: { refresh: { interval, schedule } }, status },
       [{ spec: {} }],
       NOW,
     ),

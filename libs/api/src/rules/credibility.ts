@@ -3,7 +3,7 @@ import type { SecretSync } from '../resources/secret-sync.ts';
 import { bookkeepingOf, expiryOf, isFailing, nextSyncOf } from '../resources/status.ts';
 import { DAY } from '../text/duration.ts';
 import { isFarAhead } from '../text/time.ts';
-import { intervalOf } from './interval.ts';
+import { pollingOf } from './interval.ts';
 import { planNextRead } from './next-read.ts';
 
 /** The status does not say when an attempt ended, and none takes this long. */
@@ -30,7 +30,7 @@ function latestPlan(
     uid: metadata.uid,
     began,
     ended: began + LONGEST_ATTEMPT,
-    interval: intervalOf(spec, mayBeLeased ? [] : backends),
+    ...pollingOf(spec, mayBeLeased ? [] : backends),
     failure: isFailing(status) ? { needsPerson: true, retryAfterMs: Infinity } : undefined,
   });
   return planned;

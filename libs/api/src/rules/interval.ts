@@ -1,16 +1,26 @@
 import type { Backend } from '../resources/secret-backend.ts';
 import type { SecretSyncSpec } from '../resources/secret-sync.ts';
+import type { Cron } from '../text/cron.ts';
 import { DAY, HOUR, parseDuration } from '../text/duration.ts';
 import { earliest } from '../text/time.ts';
 
 const DEFAULT_INTERVAL = HOUR;
 const MAX_INTERVAL = 3650 * DAY;
 
-/** The polling interval in milliseconds, or undefined for none. */
-export function intervalOf(spec: SecretSyncSpec, backends: readonly Backend[]): number | undefined {
-  const own = spec.refresh?.interval;
-  const settings = own === undefined ? backends.map((backend) => backend.spec.defaultInterval) : [own];
-  return earliest(settings.map(millisecondsOf));
+/** When an object is read whatever its values say. With neither field it is not polled. */
+export interface Polling {
+  /** In milliseconds. */
+  interval?: number;
+  cron?: Cron;
+}
+
+export function pollingOf({ refresh }: SecretSyncSpec, backends: readonly Backend[]): Polling {
+  const { interval, schedule, timeZone } = refresh ?? {};
+  const defaults = schedule ? [] : backends.map((backend) => backend.spec.defaultInterval);
+  return {
+    interval: earliest((interval === undefined ? defaults : [interval]).map(millisecondsOf)),
+    cron: schedule ? { schedule, timeZone } : undefined,
+  };
 }
 
 export function millisecondsOf(interval: string | number | undefined): number | undefined {

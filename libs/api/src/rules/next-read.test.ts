@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { SyncFailure } from '../resources/status.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../text/duration.ts';
-import { intervalOf } from './interval.ts';
+import { pollingOf } from './interval.ts';
 import { planNextRead } from './next-read.ts';
 
 const NOW = Date.UTC(2027, 0, 5);
@@ -18,7 +18,7 @@ test.for([
   [0, [undefined], undefined],
 ])('the interval %s over backends with %j is %s', ([interval, defaults, ms]) => {
   const backends = defaults.map((defaultInterval) => ({ spec: { defaultInterval } }));
-  expect(intervalOf({ refresh: { interval } }, backends)).toBe(ms);
+  expect(pollingOf({ refresh: { interval } }, backends).interval).toBe(ms);
 });
 
 test('jitter is stable for an object, spreads objects, and only shortens, by at most a tenth', () => {

@@ -3,8 +3,10 @@ import { createHash } from 'node:crypto';
 import { ANNOTATIONS, type ObjectMeta } from '../resources/objects.ts';
 import type { Owed } from '../resources/kept-status.ts';
 import type { SyncFailure } from '../resources/status.ts';
+import { nextTimeOf } from '../text/cron.ts';
 import { HOUR, MINUTE, SECOND } from '../text/duration.ts';
 import { earliest, parseTime } from '../text/time.ts';
+import type { Polling } from './interval.ts';
 
 const MAX_JITTER = 0.1;
 export const MIN_GAP_BETWEEN_READS = SECOND;
@@ -12,8 +14,7 @@ const MAX_BACKOFF = 5 * MINUTE;
 const MAX_BACKOFF_UNTIL_SOMEONE_ACTS = HOUR;
 
 /** The times that a successful read sets. */
-export interface Deadlines {
-  interval?: number;
+export interface Deadlines extends Polling {
   refreshAt?: readonly number[];
   expiresAt?: readonly number[];
 }
@@ -34,7 +35,7 @@ export interface Plan {
 }
 
 export function planNextRead(last: LastRead): Plan {
-  const { uid, began, ended, backoffs = 1, failure, interval, refreshAt = [], expiresAt = [] } = last;
+  const { uid, began, ended, backoffs = 1, failure, interval, cron, refreshAt = [], expiresAt = [] } = last;
   const max = failure?.needsPerson ? MAX_BACKOFF_UNTIL_SOMEONE_ACTS : MAX_BACKOFF;
   const retryAt = (): number =>
     ended +
@@ -48,8 +49,10 @@ export function planNextRead(last: LastRead): Plan {
   const isAhead = (time: number): boolean => time > ended;
   // A backend that keeps naming a time in the past would otherwise be read every second.
   const isBehind = ![...refreshAt, ...expiresAt].every(isAhead);
+  const scheduled = cron && nextTimeOf(cron, began);
   const planned = earliest([
     interval === undefined ? undefined : began + jittered(uid, interval),
+    scheduled?.ok ? scheduled.value : undefined,
     ...refreshAt.filter(isAhead),
     ...expiresAt.filter(isAhead).map((expiry) => began + Math.floor(((expiry - began) * 2) / 3)),
     isBehind ? retryAt() : undefined,
@@ -57,8 +60,8 @@ export function planNextRead(last: LastRead): Plan {
   return { planned, backoffs: isBehind ? backoffs : undefined };
 }
 
-export function pollAfter(uid: string, began: number, interval: number | undefined): number | undefined {
-  return planNextRead({ uid, began, ended: began, interval }).planned;
+export function pollAfter(uid: string, began: number, polling: Polling): number | undefined {
+  return planNextRead({ uid, began, ended: began, ...polling }).planned;
 }
 
 /** For what is owed and needs no read, such as a restart that was refused. */

@@ -5,13 +5,17 @@ import {
   backendsOf,
   bookkeepingOf,
   DAY,
+  earliest,
   expiryOf,
-  intervalOf,
   isFailing,
   isSuspended,
-  planNextRead,
+  pollAfter,
+  type Polling,
+  pollingOf,
   type SecretSync,
 } from '@freshet/api';
+
+const TIMES_AVERAGED = 10;
 
 export interface Cadence {
   /** The time between reads. Undefined where only events cause one. */
@@ -38,16 +42,25 @@ export function cadenceOf(sync: SecretSync, backend: (ref: BackendRef) => Backen
         : [];
     }),
   );
-  const interval = intervalOf(
+  const polling = pollingOf(
     spec,
     backendsOf(sync).flatMap((ref) => backend(ref) ?? []),
   );
   const { planned, attempt = 0, kept } = isFailing(status) ? {} : bookkeepingOf(status);
   // A lease that is being renewed is not read.
   if (kept?.renewal && planned === expiryOf(status)) return { readsPerDay: 0 };
-  const poll = planNextRead({ uid: metadata.uid, began: attempt, ended: attempt, interval }).planned;
+  const poll = pollAfter(metadata.uid, attempt, polling);
   // A read at any other time than the poll's follows an expiry, or the backend's refreshAt.
-  const wait = planned === undefined || planned === poll ? interval : planned - attempt;
+  const wait = planned === undefined || planned === poll ? meanGapOf(polling, attempt) : planned - attempt;
   const everyMs = isSuspended(sync) ? undefined : wait;
   return { everyMs, readsPerDay: everyMs ? (reads.size * DAY) / Math.max(everyMs, 1000) : 0 };
+}
+
+/** The times of a schedule need not be evenly spaced, as with one for weekdays. */
+function meanGapOf({ interval, cron }: Polling, from: number): number | undefined {
+  const after = (time: number): number => pollAfter('', time, { cron }) ?? time;
+  const first = after(from);
+  let last = first;
+  for (let count = 0; count < TIMES_AVERAGED; count++) last = after(last);
+  return earliest([interval, (last - first) / TIMES_AVERAGED || undefined]);
 }

@@ -13,6 +13,7 @@ import {
   type Verdict,
 } from '@freshet/api';
 import type { KubeClient } from '@freshet/kube';
+import { nextOpening } from './window.ts';
 import { inspectWorkloads, restartsWorkloads, restartWorkloads, type WorkloadReport } from './workloads.ts';
 
 export interface RestartState extends Pick<Bookkeeping, 'owedRestart' | 'workloadCheck'> {
@@ -68,7 +69,7 @@ async function restartOrWait(
     return { verdict, owedRestart: { ...retry, at: Math.min(retry.at, latest), revision, deadline } };
   };
 
-  const opening = await openingOf(sync, now);
+  const opening = openingOf(sync, now);
   const at = earliest([opening.ok ? opening.value : undefined, deadline]) ?? Infinity;
   if (at <= now) {
     const report = await restartWorkloads(kube, sync, revision);
@@ -105,7 +106,7 @@ async function check(kube: KubeClient, sync: SecretSync, now: number): Promise<R
   // Consumers exist by definition, so they are listed only to confirm or to clear a condition.
   const subject = before.verdict ? sync : { ...sync, spec: { ...sync.spec, delivery: undefined } };
   const report = await inspectWorkloads(kube, subject);
-  const opening = await openingOf(sync, now);
+  const opening = openingOf(sync, now);
   const problem = opening.ok ? problemIn(report) : neverOpens(opening);
   if (!problem) {
     const { revision } = bookkeepingOf(sync.status).written ?? {};
@@ -118,17 +119,14 @@ async function check(kube: KubeClient, sync: SecretSync, now: number): Promise<R
   return { verdict: problem, workloadCheck: { ...retry, missed: before.workloadCheck?.missed } };
 }
 
-// Cron brings a date library along, which only a syncer that meets a window should have to hold.
-async function openingOf({ spec }: SecretSync, now: number): Promise<Parsed<number>> {
-  return spec.delivery?.window
-    ? (await import('./window.ts')).nextOpening(spec.delivery.window, now)
-    : accept(now);
+function openingOf({ spec }: SecretSync, now: number): Parsed<number> {
+  return spec.delivery?.window ? nextOpening(spec.delivery.window, now) : accept(now);
 }
 
 function neverOpens({ problem }: { problem: string }): Verdict {
   return {
     reason: 'RestartFailed',
-    message: `delivery.window never opens (${problem}); correct its schedule and timeZone`,
+    message: `delivery.window never opens: its ${problem}`,
   };
 }
 

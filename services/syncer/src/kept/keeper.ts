@@ -10,6 +10,7 @@ import {
   type ObjectMeta,
   type OwnerReference,
   parseDuration,
+  pollingOf,
   REVOKE_FINALIZER,
   type Source,
   SyncFailure,
@@ -74,6 +75,10 @@ export class Keeper {
     this.values = values;
     this.before = kept ?? NOTHING_KEPT;
     this.book = structuredClone(this.before);
+    const { cron } = pollingOf(spec, []);
+    const digest = abbreviate([cron]);
+    // Without a status, as after a restore, nothing shows that the schedule is new.
+    if (kept?.cron?.digest !== digest) this.book.cron = cron && { digest, since: kept ? cause.began : 0 };
     this.demands = cause.demands;
     this.hasFinalizer = metadata.finalizers?.includes(REVOKE_FINALIZER) ?? false;
     this.target = snapshot.target?.metadata;
@@ -117,6 +122,7 @@ export class Keeper {
       backend: this.#backendOf(source),
       credentials: this.#credentialsOf(source),
       canRenew: isVouched && unrenewable?.[id] !== issued.madeAt,
+      cronSince: this.book.cron?.since,
       isUnused: made[id] === issued.madeAt && written[id] !== issued.madeAt,
     };
     return treatmentOf({ sync, source, kept: this.#get(id), ...facts }, this.demands, now);

@@ -23,7 +23,7 @@ const around = (backend) => ({
 });
 
 /** What becomes of a source that was last synced a minute ago. */
-function fateOf(kind, { edit, backend = BACKEND, spec, annotations, demands = {}, now = NOW }) {
+function fateOf(kind, { edit, backend = BACKEND, spec, annotations, demands = {}, now = NOW, cronSince }) {
   const before = SOURCES[kind];
   const source = { ...before, ...edit?.[kind === 'generated' ? 'generated' : 'read'] };
   const sync = { metadata: { uid: 'u', generation: 1, annotations }, spec: { sources: [source], ...spec } };
@@ -41,7 +41,7 @@ function fateOf(kind, { edit, backend = BACKEND, spec, annotations, demands = {}
     generated: { ...made, as: 'password' },
   };
   const kept = idOf(source) === idOf(before) ? values[kind] : undefined;
-  const { use } = treatmentOf({ sync, source, kept, backend }, demands, now);
+  const { use } = treatmentOf({ sync, source, kept, backend, cronSince }, demands, now);
   if (use === 'keep') return 'kept';
   return { stored: 'read', issued: 'issued', generated: 'replaced' }[kind];
 }
@@ -51,6 +51,20 @@ const edit = (read, password) => ({ edit: { read, generated: { generate: { passw
 
 test.for([
   ['its own time comes', { now: MADE + 30 * DAY }, 'read', 'issued', 'replaced'],
+  [
+    'a time of the schedule comes',
+    { spec: { refresh: { schedule: '* * * * *' } } },
+    'read',
+    'issued',
+    'kept',
+  ],
+  [
+    'a schedule is set, one of whose times has passed',
+    { spec: { refresh: { schedule: '* * * * *' } }, cronSince: NOW },
+    'read',
+    'kept',
+    'kept',
+  ],
   ['its key or recipe is edited', edit({ key: 'other' }, { length: 40 }), 'read', 'issued', 'replaced'],
   [
     'its params or recipe is edited',

@@ -5,12 +5,12 @@ import {
   type Backend,
   type Demands,
   earliest,
-  intervalOf,
   isFarAhead,
   millisecondsOf,
   type Plan,
   planNextRead,
   pollAfter,
+  pollingOf,
   recipeOf,
   requeueAtOf,
   type SecretSync,
@@ -31,6 +31,8 @@ export interface SourceState {
   canRenew?: boolean;
   /** The sync that issued it failed, so it has yet to reach the target. */
   isUnused?: boolean;
+  /** When refresh.schedule was last edited. */
+  cronSince?: number;
 }
 
 export interface Treatment {
@@ -68,14 +70,18 @@ function replaceOrKeep(now: number, isDemanded: boolean, times: Omit<Treatment, 
 }
 
 function timesOf(
-  { sync, source, backend, canRenew, isUnused }: SourceState,
+  { sync, source, backend, canRenew, isUnused, cronSince = 0 }: SourceState,
   kept: Issued,
   now: number,
 ): Omit<Treatment, 'use'> {
   const { metadata, spec } = sync;
   // A value that expires has no default interval, which would only pile up credentials.
-  const interval = intervalOf(spec, backend && kept.expiresAt === undefined ? [backend] : []);
-  const poll = isUnused ? undefined : pollAfter(metadata.uid, kept.madeAt, interval);
+  const { interval, cron } = pollingOf(spec, backend && kept.expiresAt === undefined ? [backend] : []);
+  const polls = [
+    pollAfter(metadata.uid, kept.madeAt, { interval }),
+    pollAfter(metadata.uid, Math.max(kept.madeAt, isFarAhead(cronSince, now) ? 0 : cronSince), { cron }),
+  ];
+  const poll = isUnused ? undefined : earliest(polls);
   const ownTime = kept.replaceAt ?? planOf(metadata.uid, kept).planned;
   const isRenewed = source.lease?.renew && kept.lease?.isRenewable && canRenew && now < (kept.expiresAt ?? 0);
   return isRenewed

@@ -5,10 +5,10 @@ import {
   conditionOf,
   earliest,
   expiryOf,
-  intervalOf,
   MIN_GAP_BETWEEN_READS,
   MINUTE,
   pollAfter,
+  pollingOf,
   requeueAtOf,
   SECOND,
   type SecretSync,
@@ -40,7 +40,7 @@ export function plannedRead(
   const backends = backendsOf({ metadata, spec: { sources: stored } }).flatMap(
     (ref) => around.backend(ref) ?? [],
   );
-  return earliest([pollAfter(metadata.uid, attempt, intervalOf(spec, backends)), deadline, kept?.replaceAt]);
+  return earliest([pollAfter(metadata.uid, attempt, pollingOf(spec, backends)), deadline, kept?.replaceAt]);
 }
 
 /** The planned read, or the requeue-at annotation's if that is sooner and has not had its read. Infinity for none. */

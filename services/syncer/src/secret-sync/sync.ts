@@ -1,5 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
-import { ANNOTATIONS, type Deadlines, SyncFailure } from '@freshet/api';
+import {
+  ANNOTATIONS,
+  type Deadlines,
+  nextTimeOf,
+  pollingOf,
+  type SecretSync,
+  SyncFailure,
+} from '@freshet/api';
 import type { Lock } from '@freshet/bus';
 import { shaperFor } from '@freshet/content';
 import type { KubeClient } from '@freshet/kube';
@@ -34,6 +41,7 @@ export async function runSync(
   const { sync, target } = snapshot;
   try {
     checkNoCycle(snapshot.cycle());
+    checkSchedule(sync);
     checkOwnership(sync, target);
     const shape = await shaperFor(sync);
     const { sources, expiries } = await readAndKeep(keeper);
@@ -90,6 +98,13 @@ function checkNoCycle(cycle: readonly string[] | undefined): void {
     'Cycle',
     `This Secret feeds itself; change a source or a target to break the cycle ${path}`,
   );
+}
+
+// The API server checks the form of a schedule, but not whether its day exists.
+function checkSchedule({ spec }: SecretSync): void {
+  const { cron } = pollingOf(spec, []);
+  const next = cron && nextTimeOf(cron, Date.now());
+  if (next?.ok === false) throw new SyncFailure('InvalidData', `refresh.${next.problem}`);
 }
 
 // A Secret source's expiry is no deadline: reading it again cannot renew it, and its renewal will be seen. A kept

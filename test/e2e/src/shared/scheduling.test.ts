@@ -1,3 +1,4 @@
+import { SECRET_SYNCS } from '@freshet/kube';
 import { until } from '@freshet/sandbox';
 import { describe, expect } from 'vitest';
 import { sharedTest as test } from '@freshet/harness/fixtures';
@@ -25,6 +26,34 @@ describe.concurrent('scheduling', () => {
     for (const [name, interval] of Object.entries({ word: 'never', text: '0', number: 0, unit: '0s' })) {
       expect((await t.synced(name, fromDriver('k', { refresh: { interval } }))).nextSync).toBeUndefined();
     }
+  });
+
+  test('a schedule takes the place of the default interval, and its missed times cause one read', async ({
+    t,
+    world,
+  }) => {
+    t.driver.set('k', { data: { a: '1' } });
+    const refresh = { schedule: '0 0 1 1 *', timeZone: 'Asia/Tokyo' };
+    const { nextSync, internal } = await t.synced('db', fromDriver('k', { refresh }));
+    expect(nextSync).toMatch(/-12-31T15:00:00.000Z$/);
+
+    const planned = Date.UTC(2020, 11, 31, 15);
+    const status = { nextSync: iso(planned), internal: { ...internal, attempt: planned - HOUR, planned } };
+    const object = await t.get('SecretSync', 'db');
+    await world.kube.replaceStatus(SECRET_SYNCS, object, { ...object.status, ...status });
+    expect((await t.event('unchanged', 'db')).data).toMatchObject({ trigger: 'schedule', nextSync });
+    await t.settled();
+    expect(t.driver.reads).toHaveLength(2);
+  });
+
+  test('a schedule that never comes is reported before anything is read', async ({ t }) => {
+    const message = await t.fails(
+      'db',
+      fromDriver('k', { refresh: { schedule: '0 0 30 2 *' } }),
+      'InvalidData',
+    );
+    expect(message).toContain('refresh.schedule "0 0 30 2 *" never comes');
+    expect(t.driver.reads).toEqual([]);
   });
 
   test('polls come on schedule, and make no Kubernetes Events', async ({ t }) => {
