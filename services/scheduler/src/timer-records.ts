@@ -34,6 +34,8 @@ export class TimerRecords {
     const stored = await this.stream.read(key);
     const mirrored = await this.#inRedis(() => this.mirror.get(key));
     if (!mirrored || (stored.record && rankOf(stored.record) >= rankOf(mirrored))) return stored;
+    // NATS is written first, so another scheduler may have written both between the two reads.
+    if ((await this.stream.read(key)).seq !== stored.seq) return this.read(key);
     // A stream that has been there all along has not lost the record. It has let it go, because the timer had ended.
     const hasEnded = !stored.record && (await this.stream.createdAt()) <= (timeInMessageId(mirrored.id) ?? 0);
     return { ...stored, record: hasEnded ? { state: 'ended', id: mirrored.id } : mirrored };

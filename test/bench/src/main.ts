@@ -10,6 +10,7 @@ import * as latency from './scenarios/latency.ts';
 import * as mounts from './scenarios/mounts.ts';
 import * as replicas from './scenarios/replicas.ts';
 import * as scale from './scenarios/scale.ts';
+import * as timers from './scenarios/timers.ts';
 
 const SCENARIOS = {
   'first-sync': firstSync,
@@ -20,6 +21,7 @@ const SCENARIOS = {
   calls,
   'large-values': largeValues,
   scale,
+  timers,
   mounts,
 };
 const USAGE = `usage: npm run bench -- [--runs N] [${Object.keys(SCENARIOS).join('|')}]...`;

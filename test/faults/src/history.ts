@@ -25,6 +25,15 @@ export interface Request {
   at?: number;
   /** One that was not may have been stored all the same. It is owed no read, but explains one. */
   acknowledged: boolean;
+  /** If it has a timerId: the moves and cancels that were sent for that before its time. */
+  changes?: Change[];
+}
+
+export interface Change {
+  sent: number;
+  acknowledgedAt?: number;
+  /** When the event came that says that a scheduler has taken the cancel up. */
+  answeredAt?: number;
 }
 
 /** A read, as the backend saw it arrive. */

@@ -15,8 +15,14 @@ export async function onRedis<T>({ servers }: World, commands: (redis: Redis) =>
 /** The ids of the timed requests that have a job. */
 export function requestsInRedis(world: World) {
   return onRedis(world, async (redis) => {
-    const keys = (await redis.keys('freshet:timers:request-*')).filter((key) => !key.endsWith(':lock'));
-    const jobs = await Promise.all(keys.map((key) => redis.hget(key, 'data')));
-    return jobs.filter(Boolean).map((job) => JSON.parse(job).request.requestId);
+    const keys = (await redis.keys('freshet:timers:*-*')).filter((key) =>
+      /:(request|named)-[\d-]+$/.test(key),
+    );
+    const jobs = (await Promise.all(keys.map((key) => redis.hget(key, 'data')))).map((job) =>
+      JSON.parse(job),
+    );
+    const holderOf = async (job) =>
+      job?.kind === 'named' ? JSON.parse(await redis.hget(`freshet:named:${job.key}`, 'record')) : job;
+    return (await Promise.all(jobs.map(holderOf))).flatMap((holder) => holder?.request?.requestId ?? []);
   });
 }

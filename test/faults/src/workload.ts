@@ -1,7 +1,9 @@
+import { randomUUID } from 'node:crypto';
 import { fromDriver, fromSecret, type Tenant } from '@freshet/harness/tenant';
 import { iso } from '@freshet/harness/world';
 import { sleep } from '@freshet/runtime';
-import { dueAt, type History, type Read, type Request, type Subject } from './history.ts';
+import { until } from '@freshet/sandbox';
+import { type Change, dueAt, type History, type Read, type Request, type Subject } from './history.ts';
 import type { Random } from './random.ts';
 
 const family = (stem, count, more = () => ({})) =>
@@ -60,7 +62,7 @@ export class Workload {
     while (!signal.aborted) {
       const how = {
         byId: random.chance(50),
-        inMs: random.chance(30) ? random.between(200, 7000) : undefined,
+        inMs: random.chance(40) ? random.between(200, 7000) : undefined,
       };
       const [isQuiet, other, burst] = [
         random.chance(70),
@@ -68,7 +70,15 @@ export class Workload {
         random.between(1, 3),
       ];
       const quiet = random.shuffled(QUIET).find(({ name }) => !this.#awaited.has(name));
-      if (isQuiet && quiet) answers.push(this.request(quiet.name, how));
+      const isNamed = how.inMs && random.chance(60);
+      const plan = Array.from({ length: random.between(0, 3) }, () => ({
+        afterMs: random.pick([0, 0, random.between(1, 2000)]),
+        inMs: random.chance(70) ? random.between(0, 5000) : undefined,
+      }));
+      if (isQuiet && quiet)
+        answers.push(
+          isNamed ? this.#setAndChange(quiet.name, how.inMs, plan) : this.request(quiet.name, how),
+        );
       if (!isQuiet) answers.push(...Array.from({ length: burst }, () => this.request(other.name, how)));
       await sleep(random.between(50, 450), signal);
     }
@@ -80,23 +90,64 @@ export class Workload {
     return this.request((QUIET.find(({ name }) => !this.#awaited.has(name)) ?? BUSY[0]).name, how);
   }
 
-  /** Rotates the value, and asks for a sync. */
-  async request(object: string, { byId = false, inMs } = {}) {
+  /** Rotates the value, and asks for a sync. A named request replaces the object's last named one. */
+  async request(object: string, { byId = false, inMs, isNamed = false } = {}) {
     const { namespace, world } = this.tenant;
     const sent = Date.now();
     const id = `r-${this.history.requests.length}`;
-    const request = { id, object, sent, at: inMs && sent + inMs, acknowledged: false };
+    const change = isNamed ? this.#change(object) : {};
+    const request = { id, object, sent, at: inMs ? sent + inMs : undefined, acknowledged: false };
+    if (isNamed) request.changes = [];
     this.#versions.set(object, this.#versions.get(object) + 1);
     this.history.requests.push(request);
     this.#awaited.set(object, request);
     const target = byId ? { id: accountOf(object) } : { namespace, name: object };
     try {
-      await world.requeue({ ...target, requestId: id, at: request.at && iso(request.at) });
+      const timer = isNamed && { namespace, timerId: object };
+      await world.requeue({ ...target, ...timer, requestId: id, at: request.at && iso(request.at) });
       request.acknowledged = true;
+      change.acknowledgedAt = Date.now();
     } catch {
       if (this.#awaited.get(object) === request) this.#awaited.delete(object);
     }
     return request;
+  }
+
+  /** Cancels the object's named request. With `awaitAnswer`, it fails if no scheduler takes that up. */
+  async cancel(object: string, { awaitAnswer = false } = {}) {
+    const { namespace, world } = this.tenant;
+    const change = this.#change(object);
+    const requestId = randomUUID();
+    await world.requeue({ cancel: object, namespace, requestId });
+    change.acknowledgedAt = Date.now();
+    this.#awaited.delete(object);
+    if (!awaitAnswer) return;
+    await until(
+      'the cancel is answered',
+      () => world.events.some(({ data }) => data.requestId === requestId),
+      15_000,
+    );
+    change.answeredAt = Date.now();
+  }
+
+  /** A step with no `inMs` is a cancel. Those with no pause reach two schedulers at once. */
+  async #setAndChange(object: string, firstInMs: number, plan) {
+    const steps = [this.request(object, { inMs: firstInMs, isNamed: true })];
+    for (const { afterMs, inMs } of plan) {
+      if (afterMs > 0) await sleep(afterMs);
+      const isCancel = inMs === undefined;
+      steps.push(
+        isCancel ? this.cancel(object).catch(() => {}) : this.request(object, { inMs, isNamed: true }),
+      );
+    }
+    await Promise.all(steps);
+  }
+
+  #change(object: string): Change {
+    const change = { sent: Date.now() };
+    for (const request of this.history.requests)
+      if (request.object === object && change.sent < request.at) request.changes?.push(change);
+    return change;
   }
 
   #serve(object: string) {

@@ -9,6 +9,17 @@ const request =
   (sent, more = {}) =>
   (history) =>
     history.requests.push({ id: 'r', object: 'db', sent: sent * S, acknowledged: true, ...more });
+const withdrawn = (acknowledged, answered) =>
+  request(10, {
+    at: 20 * S,
+    changes: [
+      {
+        sent: 12 * S,
+        acknowledgedAt: acknowledged && acknowledged * S,
+        answeredAt: answered && answered * S,
+      },
+    ],
+  });
 const read =
   (at, by = 'syncer-1') =>
   ({ reads }) =>
@@ -75,6 +86,17 @@ test.for([
   ['a timed request and its read', [request(10, { at: 20 * S }), sync(20)], []],
   ['a timed request read early', [request(10, { at: 20 * S }), sync(19.999)], ['early', 'unserved']],
   ['a timed request read early, and again', [request(10, { at: 20 * S }), sync(19), sync(20)], ['early']],
+
+  ['a cancelled request', [withdrawn(12)], []],
+  ['a read for a cancelled request', [withdrawn(12), sync(20)], ['withdrawn']],
+  ['a read for one whose cancel was not acknowledged', [withdrawn(), sync(20)], []],
+  ['a read for one whose cancel came too late', [withdrawn(21), sync(22)], []],
+  ['a read for one whose cancel NATS lost', [withdrawn(12), emptied(13, ['r']), sync(20)], []],
+  [
+    'a read for one whose cancel was taken up',
+    [withdrawn(12, 12), emptied(13, ['r']), sync(20)],
+    ['withdrawn'],
+  ],
 
   ['a request that NATS lost', [request(10), emptied(11)], []],
   ['a request after NATS was emptied', [emptied(5), request(10)], ['unserved']],

@@ -3,7 +3,7 @@ import { type Obligation, obligationsIn } from './obligations.ts';
 import { reasonsFor } from './reasons.ts';
 
 export interface Violation {
-  rule: Obligation['rule'] | Probe['rule'] | 'early' | 'no reason' | 'overwritten' | 'invented';
+  rule: Obligation['rule'] | Probe['rule'] | 'early' | 'withdrawn' | 'no reason' | 'overwritten' | 'invented';
   object?: string;
   at: number;
   message: string;
@@ -40,6 +40,13 @@ function needlessReads(history: History, subject: Subject): Violation[] {
     const { object, at, number, by } = own.reads[index];
     const read = `read ${number} by ${by}`;
     if (reason === 'early') return { rule: 'early', object, at, message: `${read} came before its time` };
+    if (reason === 'withdrawn')
+      return {
+        rule: 'withdrawn',
+        object,
+        at,
+        message: `${read} served a request that was moved or cancelled`,
+      };
     return reason === 'none' ? { rule: 'no reason', object, at, message: `nothing called for ${read}` } : [];
   });
 }

@@ -19,6 +19,9 @@ export function explain(history: History, violations: readonly Violation[]): str
         request.sent,
         `request ${request.id}${request.at ? ` for ${time(request.at)}` : ''}${request.acknowledged ? '' : ', not acknowledged'}`,
       ]),
+      ...requests.flatMap(({ id, changes = [] }) =>
+        changes.map(({ sent }) => [sent, `move or cancel of ${id}`]),
+      ),
       ...reads.map((read) => [read.at, `read ${read.number} by ${read.by} gives version ${read.version}`]),
       ...writes.map((write) => [write.at, `Secret holds read ${write.read}, as revision ${write.revision}`]),
       ...reports.map((report) => [report.at, `status has revision ${report.revision}`]),

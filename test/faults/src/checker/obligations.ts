@@ -32,7 +32,7 @@ function freshSince({ reads, writes }: History, time: number) {
 
 function ofRequests(own: History) {
   return own.requests
-    .filter(({ acknowledged }) => acknowledged)
+    .filter(({ acknowledged, changes = [] }) => acknowledged && changes.length === 0)
     .map((request) => ({ request, metAt: freshSince(own, dueAt(request)) }))
     .filter(({ request, metAt }) => !wasLostWithNats(own, request, metAt))
     .map(({ request, metAt }) => ({

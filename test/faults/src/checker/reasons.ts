@@ -1,5 +1,5 @@
 /** Why each read was made. */
-import { dueAt, type Fault, type History, type Read, type Subject } from '../history.ts';
+import { dueAt, type Fault, type History, type Read, type Request, type Subject } from '../history.ts';
 import { deadlineOf } from './deadline.ts';
 
 const LOCK_MS = 10_000;
@@ -9,7 +9,7 @@ const LOAD_MS = 250;
 /** The jitter takes up to a tenth off an interval. */
 const SHORTEST_SHARE = 0.9;
 
-export type Reason = 'creation' | 'request' | 'schedule' | 'cut short' | 'early' | 'none';
+export type Reason = 'creation' | 'request' | 'schedule' | 'cut short' | 'early' | 'withdrawn' | 'none';
 
 /** One for each read of an object. A request explains one read, between its time and its deadline. */
 export function reasonsFor(own: History, subject: Subject): Reason[] {
@@ -23,17 +23,35 @@ export function reasonsFor(own: History, subject: Subject): Reason[] {
     if (!previous) return 'creation';
     if (isScheduled(own, subject, previous, read)) return 'schedule';
     const index = unspent.findIndex(({ from, to }) => from <= read.at && read.at <= to);
-    if (index < 0) {
-      return own.requests.some(({ sent, at = 0 }) => sent <= read.at && read.at < at) ? 'early' : 'none';
-    }
+    if (index < 0) return likelyCause(own, read);
     unspent.splice(index, 1);
     return 'request';
   });
 }
 
+function likelyCause({ requests, faults }: History, read: Read): Reason {
+  const isInWindow = (request) => dueAt(request) <= read.at && read.at <= deadlineOf(dueAt(request), faults);
+  if (requests.some((request) => isWithdrawn(request, faults) && isInWindow(request))) return 'withdrawn';
+  return requests.some(({ sent, at = 0 }) => sent <= read.at && read.at < at) ? 'early' : 'none';
+}
+
+/** A move or a cancel was stored before its time by every clock, and was not lost before a scheduler took it up. */
+function isWithdrawn({ id, sent, at, changes = [] }: Request, faults: Fault[]) {
+  const skews = faults.filter((fault) => overlaps(fault, sent, at)).map(({ skewMs = 0 }) => skewMs);
+  return changes.some(
+    ({ acknowledgedAt = Infinity, answeredAt = Infinity }) =>
+      acknowledgedAt < at - Math.max(0, ...skews) &&
+      !faults.some(
+        ({ emptied }) =>
+          emptied?.heldInRedis.includes(id) && acknowledgedAt < emptied.at && emptied.at < answeredAt,
+      ),
+  );
+}
+
 function requestWindows({ requests, faults }: History) {
   const windowFrom = (from) => ({ from, to: deadlineOf(from, faults) });
   return requests
+    .filter((request) => !isWithdrawn(request, faults))
     .flatMap((request) => {
       const due = dueAt(request);
       // An emptied NATS has forgotten that the timer had fired already, so Redis fires it again.

@@ -4,7 +4,7 @@ import { CORE } from '@freshet/harness/world';
 import { sleep } from '@freshet/runtime';
 import { requestsInRedis } from '../redis-client.ts';
 import type { Trial } from '../trial.ts';
-import { armTimer } from './redis.ts';
+import { armTimer, withdrawTimers } from './redis.ts';
 
 const everyNode = ({ world }: Trial, act) =>
   Promise.all(world.servers.nats.nodes.map(({ program }) => act(program)));
@@ -49,7 +49,7 @@ export const NATS_FAULTS = {
   async 'nats-emptied'(trial: Trial) {
     const { world } = trial;
     let heldInRedis;
-    await armTimer(trial, 6000);
+    await Promise.all([armTimer(trial, 6000), withdrawTimers(trial, 6000)]);
     await trial.during('nats-emptied', async (fault) => {
       await killAll(trial);
       await everyNode(trial, ({ name }) => rmSync(world.sandbox.group.file(name), { recursive: true }));
@@ -67,7 +67,7 @@ export const NATS_FAULTS = {
 
   async 'nats-leader-lost'(trial: Trial, random) {
     const { bus, servers } = trial.world;
-    const { name } = random.pick([STREAMS.work, STREAMS.due, STREAMS.requeue]);
+    const { name } = random.pick([STREAMS.work, STREAMS.due, STREAMS.requeue, STREAMS.timers]);
     const leaderOf = async (stream) => (await bus.manager.streams.info(stream)).cluster.leader;
     const leader = await trial.until(`${name} has a leader`, () => leaderOf(name));
     const { program } = servers.nats.nodes.find((node) => node.program.name === leader);

@@ -5,13 +5,24 @@ import { onRedis, requestsInRedis } from '../redis-client.ts';
 import type { Trial } from '../trial.ts';
 
 /** Makes sure that Redis has a timed request to lose, or to keep. */
-export async function armTimer(trial: Trial, inMs: number) {
+export async function armTimer(trial: Trial, inMs: number, how = {}) {
   let request;
   await trial.until('a timed request is in Redis', async () => {
     if (!request?.acknowledged || request.at < Date.now() + inMs / 2)
-      request = await trial.workload.requestQuiet({ inMs });
+      request = await trial.workload.requestQuiet({ inMs, ...how });
     return (await requestsInRedis(trial.world)).includes(request.id);
   });
+  return request;
+}
+
+/** Leaves one named request cancelled and one moved. `meanwhile` runs while Redis has both as they were. */
+export async function withdrawTimers(trial: Trial, inMs: number, meanwhile = () => {}) {
+  const [cancelled, moved] = await Promise.all([1, 2].map(() => armTimer(trial, inMs, { isNamed: true })));
+  meanwhile();
+  await trial.workload.request(moved.object, { inMs: inMs + 2000, isNamed: true });
+  await trial.until('a cancel is taken up', () =>
+    trial.workload.cancel(cancelled.object, { awaitAnswer: true }).then(() => true),
+  );
 }
 
 /** Lasts until schedules and timed requests have shown that they do without Redis. */
@@ -50,11 +61,11 @@ export const REDIS_FAULTS = {
   },
 
   async 'redis-flushed'(trial: Trial) {
-    await armTimer(trial, 5000);
+    await Promise.all([armTimer(trial, 5000), withdrawTimers(trial, 5000)]);
     await trial.during('redis-flushed', () => onRedis(trial.world, (redis) => redis.flushall()));
   },
 
-  // Timers that have fired come back, and newer ones vanish.
+  // Timers that have fired or were withdrawn come back, and newer ones vanish.
   async 'redis-rolled-back'(trial: Trial) {
     const { sandbox, servers } = trial.world;
     const [data, backup] = [sandbox.group.file('redis'), sandbox.group.file('redis-backup')];
@@ -63,9 +74,11 @@ export const REDIS_FAULTS = {
       cpSync(from, to, { recursive: true });
     };
     await armTimer(trial, 2500);
-    servers.redis.program.signal('SIGSTOP');
-    copy(data, backup);
-    servers.redis.program.signal('SIGCONT');
+    await withdrawTimers(trial, 7000, () => {
+      servers.redis.program.signal('SIGSTOP');
+      copy(data, backup);
+      servers.redis.program.signal('SIGCONT');
+    });
     await sleep(2500);
     await armTimer(trial, 5000);
     await trial.during('redis-rolled-back', async () => {
