@@ -70,9 +70,9 @@ export const STREAMS = {
     name: 'FRESHET_TIMERS',
     subjects: [`${TIMERS_SUBJECT}.>`],
     retention: RetentionPolicy.Workqueue,
-    discard: DiscardPolicy.New,
-    max_msgs_per_subject: 1,
+    ...LAST_OF_EACH_SUBJECT,
     max_bytes: 64 * MiB,
+    max_msgs: 100_000,
   },
   due: {
     name: DUE_STREAM,

@@ -122,6 +122,7 @@ test.for([
 const INTERNAL = [
   'freshet.due',
   'freshet.timed',
+  'freshet.timers.x',
   'freshet.work.due.secretsync.a.b',
   'freshet.schedule.secretsync.a.b',
 ];

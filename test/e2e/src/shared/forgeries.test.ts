@@ -130,6 +130,7 @@ describe.concurrent('a forged message', () => {
     const subjects = [
       'freshet.due',
       'freshet.timed',
+      'freshet.timers.x',
       `freshet.schedule.secretsync.${namespace}.garbage`,
       `freshet.work.wake.${namespace}`,
       `freshet.work.rule.${namespace}`,
