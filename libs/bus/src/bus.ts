@@ -3,6 +3,7 @@ import { eventSubject, type FreshetEvent, SECOND, toCloudEvent } from '@freshet/
 import { isForbidden, whatIsForbidden } from '@freshet/client/access';
 import { retry, type Service, SettingError, sleep, within } from '@freshet/runtime';
 import {
+  type ConnectionOptions,
   createInbox,
   ErrorCode,
   Events,
@@ -41,15 +42,15 @@ export class Bus {
     readonly connection: NatsConnection,
     readonly manager: JetStreamManager,
     private readonly source: string,
-    private readonly values: BusValues,
+    readonly values: BusValues,
   ) {
     this.jetstream = connection.jetstream();
     void this.#followStatus();
   }
 
   /** One attempt to connect. Once connected, it reconnects for ever. */
-  static async connect(values: BusValues, client: string): Promise<Bus> {
-    const connection = await connectToNats(values, client);
+  static async connect(values: BusValues, client: string, options?: ConnectionOptions): Promise<Bus> {
+    const connection = await connectToNats(values, client, options);
     const manager = await connection.jetstreamManager({ checkAPI: false });
     return new Bus(connection, manager, `freshet/${client}`, values);
   }

@@ -26,8 +26,12 @@ const RECONNECTING: ConnectionOptions = {
 };
 
 /** One attempt. Throws a SettingError where trying again cannot help. */
-export async function connectToNats(values: BusValues, client: string): Promise<NatsConnection> {
-  const options = { name: `freshet-${client}`, ...RECONNECTING };
+export async function connectToNats(
+  values: BusValues,
+  client: string,
+  more?: ConnectionOptions,
+): Promise<NatsConnection> {
+  const options = { name: `freshet-${client}`, ...RECONNECTING, ...more };
   const connection = await openConnection(values.natsUrl, accessIn(values), options).catch(
     (error: unknown) => {
       throw error instanceof AccessError ? new SettingError(SETTING_FOR[error.option], error.problem) : error;

@@ -101,7 +101,11 @@ function latestCreds(file: string): Authenticator {
 }
 
 function credsIn(file: string): Authenticator {
-  const text = readOption('credsFile', file);
+  return authenticatorFor(readOption('credsFile', file));
+}
+
+/** Takes the content of a .creds file, or an nkey seed. */
+export function authenticatorFor(text: string): Authenticator {
   const jwt = /eyJ[\w-]+\.[\w-]+\.[\w-]+/.exec(text)?.[0];
   const seed = Buffer.from(/\bSU[A-Z2-7]{56}\b/.exec(text)?.[0] ?? '');
   const authenticate = jwt ? jwtAuthenticator(jwt, seed) : nkeyAuthenticator(seed);

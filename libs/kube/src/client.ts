@@ -7,6 +7,7 @@ import {
   retryAfterMs,
   TransportError,
 } from '@freshet/runtime';
+import type { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { hasCode, isOutage, isTransient, KubeError, type Status } from './errors.ts';
 import { currentNamespace, loadKubeConfig } from './kubeconfig.ts';
 import { type Location, pathOf, type Resource } from './resources.ts';
@@ -41,6 +42,10 @@ export class KubeClient {
   static fromKubeconfig(paths: string, context = ''): KubeClient {
     const config = loadKubeConfig(paths, context);
     return new KubeClient(new Transport(config), currentNamespace(config), 0, Scope.WHOLE_CLUSTER);
+  }
+
+  get config(): KubeConfig {
+    return this.transport.config;
   }
 
   /** The same connections, with calls repeated for this long while the API server is away or busy. */

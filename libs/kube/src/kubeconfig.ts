@@ -35,7 +35,9 @@ export function loadKubeConfig(paths: string, context = ''): KubeConfig {
     throw new SettingError(kubeSettings.context, `names no usable context: the kubeconfig has ${known}`);
   }
   if (!/^https?:\/\/./.test(config.getCurrentCluster()?.server ?? '')) {
-    throw new SettingError(kubeSettings.kubeconfig, 'has no current cluster: run kubectl config use-context');
+    throw context
+      ? new SettingError(kubeSettings.context, 'names a context whose cluster is missing, or has no server')
+      : new SettingError(kubeSettings.kubeconfig, 'has no current cluster: run kubectl config use-context');
   }
   return config;
 }
@@ -43,7 +45,8 @@ export function loadKubeConfig(paths: string, context = ''): KubeConfig {
 function loadFile(file: string): KubeConfig {
   const config = new KubeConfig();
   try {
-    config.loadFromFile(file);
+    // As with kubectl, a broken entry matters only to the context that uses it.
+    config.loadFromFile(file, { onInvalidEntry: 'filter' });
   } catch {
     // The parser's own message would quote the file, tokens and all.
     throw new SettingError(kubeSettings.kubeconfig, `names ${file}, which cannot be read as a kubeconfig`);

@@ -34,7 +34,7 @@ export class Transport {
   #renewal: Promise<Session> | undefined;
   #renewAt = 0;
 
-  constructor(private readonly config: KubeConfig) {
+  constructor(readonly config: KubeConfig) {
     this.#server = (config.getCurrentCluster()?.server ?? '').replace(/\/+$/, '');
   }
 

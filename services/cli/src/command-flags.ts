@@ -3,7 +3,7 @@ import { kubeSettings } from '@freshet/kube/settings';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { addAccess, addGlobalFlags } from './access/flags.ts';
 import type { EventsFlags } from './commands/events.ts';
-import type { RequeueFlags } from './commands/requeue.ts';
+import type { RequeueFlags } from './requeue/flags.ts';
 import type { ScheduleFlags } from './commands/schedule.ts';
 import type { StatusFlags } from './commands/status.ts';
 import type { SuspendFlags } from './commands/suspend.ts';
@@ -50,14 +50,11 @@ function addRequeue(program: Command): void {
     .command('requeue')
     .summary('Ask for a sync, now or at a time')
     .description(
-      'Ask for a sync, now or at a time. Give exactly one target. It succeeds once NATS has stored the request.',
+      'Ask for a sync, now or at a time. Give exactly one target. It succeeds once the request is stored. ' +
+        'If you may not reach NATS, a name or -l is asked for by annotation.',
     );
   withTarget(command)
-    .option(
-      '--kind <kind>',
-      'only objects of this kind; for the name of a cluster-scoped one, add -A',
-      onlyOnce,
-    )
+    .option('--kind <kind>', 'only objects of this kind', onlyOnce)
     .option('--at <time>', 'not before this RFC 3339 time, such as 2027-01-05T03:00:00Z')
     .addOption(
       new Option('--in <duration>', 'not before this much time has passed, such as 10s or 2h').conflicts(
@@ -70,7 +67,30 @@ function addRequeue(program: Command): void {
     )
     .option('--timeout <duration>', "how long --wait goes on after the request's time", '1m')
     .option('--rotate', 'also replace generated values')
-    .option('--reason <text>', 'why, for the logs')
+    .option(
+      '--timer-id <id>',
+      'your name for a timed request; it replaces the pending one of that name',
+      onlyOnce,
+    )
+    .addOption(
+      new Option('--cancel <timer-id>', 'remove the pending request that has this --timer-id')
+        .argParser(onlyOnce)
+        .conflicts([
+          'id',
+          'selector',
+          'backend',
+          'clusterBackend',
+          'kind',
+          'at',
+          'in',
+          'rotate',
+          'timerId',
+          'sourceVersion',
+        ]),
+    )
+    .option('--source-version <version>', 'the version that the backend now has; an older one is read again')
+    .option('--reason <text>', 'why, for the logs, the events and freshet history')
+    .option('--requester <name>', 'who asks; default: USER@HOST')
     .option('--request-id <id>', 'your name for the request, repeated in its events')
     .option('--json', 'print the result as JSON')
     .addHelpText(
@@ -78,7 +98,8 @@ function addRequeue(program: Command): void {
       examples(
         'freshet requeue db -n shop --wait',
         'freshet requeue --id account-42 --at 2027-01-05T03:00:00Z --reason "key rotation"',
-        'freshet requeue -l app=shop -A --in 10m',
+        'freshet requeue -l app=shop -A --in 10m --timer-id shop',
+        'freshet requeue --cancel shop',
       ),
     );
   const read = addAccess(command);

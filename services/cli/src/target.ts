@@ -1,4 +1,11 @@
-import { parseRequeue, type RequeueRequest, type RequeueTarget } from '@freshet/api';
+import {
+  concernsSecretSyncs,
+  parseRequeue,
+  type RequeueMessage,
+  type RequeueRequest,
+  type RequeueRule,
+  type RequeueTarget,
+} from '@freshet/api';
 import type { KubeValues } from '@freshet/kube/settings';
 import { namedObject } from './scope.ts';
 import { UsageError } from './usage-error.ts';
@@ -19,14 +26,19 @@ export async function requestFor(
     throw new UsageError('a name is looked for in one namespace; use -n, not -A');
   const object = namedObject(name ?? '', flags);
   const isLocal = !flags.allNamespaces && (name || backend || selector);
-  const namespace = object.namespace || (isLocal ? await contextNamespace(kube) : undefined);
-  const request = { name: object.name, id, selector, backend, clusterBackend, namespace, kind, ...rest };
-  const parsed = parseRequeue(Buffer.from(JSON.stringify(request)), Date.now());
+  const needsOne = isLocal && !object.namespace && !(await isClusterScoped(kube, kind));
+  const namespace = needsOne ? await contextNamespace(kube) : object.namespace;
+  return checked({ name: object.name, id, selector, backend, clusterBackend, namespace, kind, ...rest });
+}
+
+/** The plain form of a message, which Freshet would not reject. */
+export function checked(message: object): RequeueMessage {
+  const parsed = parseRequeue(Buffer.from(JSON.stringify(message)), Date.now());
   if (!parsed.ok) throw new UsageError(parsed.problem);
   return parsed.value;
 }
 
-async function contextNamespace({ kubeconfig, context }: KubeValues): Promise<string> {
+export async function contextNamespace({ kubeconfig, context }: KubeValues): Promise<string> {
   const { KubeClient } = await import('@freshet/kube');
   try {
     return KubeClient.fromKubeconfig(kubeconfig, context).namespace;
@@ -34,5 +46,24 @@ async function contextNamespace({ kubeconfig, context }: KubeValues): Promise<st
     throw new UsageError(
       `give a namespace with -n, since none can be taken from a kubeconfig: ${(error as Error).message}`,
     );
+  }
+}
+
+/** Several API groups may have a kind of that name, so the RequeueRules are asked which one is meant. */
+async function isClusterScoped(
+  { kubeconfig, context }: KubeValues,
+  kind: string | undefined,
+): Promise<boolean> {
+  if (!kind || concernsSecretSyncs({ kind })) return false;
+  const { discover, KubeClient, list, REQUEUE_RULES } = await import('@freshet/kube');
+  try {
+    const kube = KubeClient.fromKubeconfig(kubeconfig, context);
+    const kinds: RequeueRule['spec']['resource'][] = [];
+    await list(kube, { resource: REQUEUE_RULES }, ({ spec }) => void kinds.push(spec.resource));
+    const named = kinds.find((each) => each.kind.toLowerCase() === kind.toLowerCase());
+    return named !== undefined && (await discover(kube, named))?.namespaced === false;
+  } catch {
+    process.stderr.write('The scope of that kind cannot be looked up. If it is cluster-scoped, add -A.\n');
+    return false;
   }
 }

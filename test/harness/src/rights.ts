@@ -1,3 +1,5 @@
+import { writeKubeconfig } from '@freshet/sandbox';
+
 const REVIEW = { apiVersion: 'authorization.k8s.io/v1', kind: 'SelfSubjectRulesReview' };
 
 /** The verbs that RBAC gives a user for each resource in a namespace, without the reviews that anyone may ask for. */
@@ -21,3 +23,23 @@ export async function rightsOf(world, user, namespace) {
 
 export const accountOf = (component, namespace = 'freshet') =>
   `system:serviceaccount:${namespace}:freshet-${component}`;
+
+/** The kubeconfig of an account that may do anything in one namespace, and nothing outside it. */
+export async function tenantKubeconfig(group, kubernetes, namespace) {
+  const metadata = { namespace, name: 'tenant' };
+  const apiVersion = 'rbac.authorization.k8s.io/v1';
+  const roleRef = { apiGroup: 'rbac.authorization.k8s.io', kind: 'ClusterRole', name: 'cluster-admin' };
+  const items = [
+    { apiVersion: 'v1', kind: 'ServiceAccount', metadata },
+    {
+      apiVersion,
+      kind: 'RoleBinding',
+      metadata,
+      roleRef,
+      subjects: [{ kind: 'ServiceAccount', ...metadata }],
+    },
+  ];
+  await kubernetes.kubectl(['create', '-f-'], JSON.stringify({ apiVersion: 'v1', kind: 'List', items }));
+  const token = (await kubernetes.kubectl(['create', 'token', 'tenant', '-n', namespace])).trim();
+  return writeKubeconfig(group.file(`tenant-${namespace}`), { ...kubernetes, token }, namespace);
+}

@@ -3,13 +3,16 @@ import { appSpec, seenBy } from '@freshet/harness/node/app';
 import { freshetImage } from '@freshet/harness/node/images';
 import { NODE_NAME } from '@freshet/harness/node/node';
 import { shippedNodeVersion } from '@freshet/harness/node/programs';
+import { Release } from '@freshet/harness/release';
+import { tenantKubeconfig } from '@freshet/harness/rights';
 import { iso, runFreshet } from '@freshet/harness/world';
 import { until } from '@freshet/sandbox';
 import { currentBuild, releasedBuild } from '@freshet/upgrade/builds';
 import { RELEASES } from '@freshet/upgrade/releases';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { Cluster } from './cluster.ts';
 import { IMAGES, Install } from './install.ts';
+import { startSecuredNats } from './secured-nats.ts';
 
 const BUILDS = { released: releasedBuild(RELEASES.at(-1).commit), current: currentBuild };
 const CURRENT = { chart: BUILDS.current.chart, tag: 'current', pods: 6 };
@@ -80,6 +83,45 @@ test("the services run on the image's Node, with a heap that follows their limit
 });
 
 const freshet = (...args) => runFreshet(args, { KUBECONFIG: cluster.kubernetes.kubeconfig });
+
+/** Changes a value at the source, and has the command bring it into the Secret. Resolves with its standard error. */
+async function expectRequeueWaits(subject, name, KUBECONFIG, ...flags) {
+  await subject.sync(name, 'old');
+  subject.driver.set(name, { data: { password: 'new' } });
+  const { code, stdout, stderr } = await runFreshet(['requeue', '--wait', ...flags], { KUBECONFIG });
+  expect([code, stdout], stderr).toEqual([0, expect.stringMatching(/changed[^]*1 of 1 synced/)]);
+  const secret = await cluster.kubectl('get', 'secret', name, '-n', subject.tenant, '-o=json');
+  expect(atob(JSON.parse(secret).data.password)).toBe('new');
+  return stderr;
+}
+
+describe('requeue --wait with nothing but a kubeconfig', () => {
+  beforeAll(() => install.deploy(CURRENT));
+
+  // No annotation can ask for an id, so this goes through NATS.
+  test('as an administrator', async () => {
+    await expectRequeueWaits(install, 'admin', cluster.kubernetes.kubeconfig, '--id', 'admin');
+    expect((await freshet('doctor', '--only', 'services')).code).toBe(0);
+  });
+
+  test('as a tenant', async () => {
+    const kubeconfig = await tenantKubeconfig(cluster.group, cluster.kubernetes, 'shop');
+    expect(await expectRequeueWaits(install, 'tenant', kubeconfig, 'tenant')).toContain('by annotation');
+  });
+
+  test('a second install is chosen with --install, and reached with its TLS files', async ({
+    onTestFinished,
+  }) => {
+    const nats = await startSecuredNats(cluster, 'secured');
+    const release = new Release(cluster, 'secured');
+    onTestFinished(() => release.helm(['uninstall', 'freshet']));
+    // Its images do not exist, so only its NATS runs.
+    await release.install({ nats, crds: { install: false }, redis: { external: { url: 'redis://unused' } } });
+    const ask = (...flags) => freshet('requeue', '--id', 'db', '--in', '1h', ...flags);
+    expect((await ask()).stderr).toContain('give --install freshet/freshet or secured/freshet');
+    expect(await ask('--install', 'secured')).toMatchObject({ code: 0, stderr: '' });
+  });
+});
 
 function deployment(name, uses) {
   const labels = { app: name };
@@ -155,6 +197,7 @@ test('the highly available values come up, and carry a timed request through the
   // The CRDs have stayed.
   const flags = [`--values=${CURRENT.chart}/values-ha.yaml`, '--set=crds.install=false'];
   await replicated.deploy({ ...CURRENT, pods: 14, flags });
+  await expectRequeueWaits(replicated, 'admin', cluster.kubernetes.kubeconfig, '--id', 'admin');
   await expectTimedRequestSurvives(replicated, 'loss', () =>
     replicated.lose('freshet-nats-0', 'freshet-redis-0'),
   );

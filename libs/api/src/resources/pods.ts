@@ -8,10 +8,12 @@ export interface Container {
   restartPolicy?: string;
   env?: { valueFrom?: { secretKeyRef?: { name?: string } } }[];
   envFrom?: { secretRef?: { name?: string } }[];
+  ports?: { name?: string; containerPort: number }[];
   volumeMounts?: { name: string; subPath?: string; subPathExpr?: string }[];
 }
 
 export interface PodSpec {
+  hostname?: string;
   containers?: Container[];
   initContainers?: Container[];
   volumes?: {

@@ -1,14 +1,17 @@
 import { busSettings, type BusValues } from '@freshet/bus/settings';
 import { kubeSettings, type KubeValues } from '@freshet/kube/settings';
-import { optionalText } from '@freshet/runtime/settings';
+import type { Setting } from '@freshet/runtime/settings';
 import type { Command } from 'commander';
 import { addSettings, isGiven } from '../setting-flags.ts';
 
-export const installSetting = optionalText(
-  'FRESHET_INSTALL',
-  'namespace[/release]',
-  'Which install to use when no NATS address is set. Default: the one that is found.',
-);
+export const installSetting: Setting<string> = {
+  env: 'FRESHET_INSTALL',
+  placeholder: 'namespace[/release]',
+  description: 'Which install to use when no NATS address is set. Default: the one that is found.',
+  fallback: '',
+  expects: 'a namespace, or NAMESPACE/RELEASE',
+  parse: (text) => (/^([a-z0-9-]+(\/[\w.-]+)?)?$/.test(text) ? text : undefined),
+};
 
 /** How a command gets to a cluster, and to the NATS of the Freshet in it. */
 export interface Access extends KubeValues {

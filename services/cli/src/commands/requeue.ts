@@ -1,37 +1,19 @@
-import { formatTime, keyOf, LATEST_TIME, type RequeueRequest, SECOND } from '@freshet/api';
-import { type Freshet, type ObjectResult, succeeded, type WaitResult } from '@freshet/client';
+import { formatTime, LATEST_TIME, printable, type RequeueRequest, SECOND } from '@freshet/api';
+import type { Freshet, WaitOptions } from '@freshet/client';
+import { SettingError } from '@freshet/runtime';
 import type { Access } from '../access/flags.ts';
-import { reachNats } from '../access/nats.ts';
+import { NoWayToNats, reachNats, unlessNoWay } from '../access/nats.ts';
 import { clientOn } from '../connect.ts';
 import { millisecondsIn } from '../duration-flag.ts';
-import { describeTarget, EVENT_COLOURS } from '../output/event-line.ts';
-import { paint, print, printJson } from '../output/terminal.ts';
+import { printJson } from '../output/terminal.ts';
+import { cancel } from '../requeue/cancel.ts';
+import type { RequeueFlags } from '../requeue/flags.ts';
+import { EXIT_CODES, printProgress, printRequeue, reportWait } from '../requeue/report.ts';
 import { requestFor } from '../target.ts';
 import { UsageError } from '../usage-error.ts';
 
 /** The count is a courtesy that catches a misspelt target. The request is safe without it. */
 const WAIT_FOR_COUNT_MS = 2 * SECOND;
-
-const NOT_WAITED_FOR =
-  'This did not wait for copies, rollouts or mounted files, and a pinned version stays as it is. For those, run freshet verify with the same target.\n';
-
-const EXIT_CODES: Record<WaitResult['outcome'], number> = {
-  synced: 0,
-  failed: 1,
-  cancelled: 1,
-  rejected: 2,
-  unmatched: 3,
-  timeout: 4,
-};
-
-export interface RequeueFlags extends Omit<RequeueRequest, 'name' | 'rotate'> {
-  rotate?: boolean;
-  allNamespaces?: boolean;
-  in?: string;
-  wait?: boolean;
-  timeout: string;
-  json?: boolean;
-}
 
 /** Returns the exit code. */
 export async function requeue(
@@ -39,22 +21,31 @@ export async function requeue(
   flags: RequeueFlags,
   access: Access,
 ): Promise<number> {
+  if (flags.cancel !== undefined) {
+    if (name) throw new UsageError('--cancel takes no target; give only the --timer-id of the request');
+    return cancel(flags.cancel, flags, access);
+  }
   const request = await requestFrom(name, flags, access);
-  const timeoutMs = millisecondsIn('--timeout', flags.timeout);
-  const client = await clientOn(await reachNats(access));
+  const waiting = {
+    timeoutMs: millisecondsIn('--timeout', flags.timeout),
+    onProgress: flags.json ? undefined : printProgress,
+  };
+  const bus = await reachNats(access).catch(unlessNoWay);
+  if (bus instanceof NoWayToNats) return requeueWithoutNats(request, flags, waiting, access, bus);
+
+  const client = await clientOn(bus);
   try {
-    return flags.wait
-      ? await sendAndWait(client, request, timeoutMs, flags)
-      : await send(client, request, flags);
+    if (!flags.wait) return await send(client, request, flags);
+    announceWait(request);
+    return reportWait(request, await client.requeueAndWait(request, waiting), flags.json);
   } finally {
     await client.connection.close();
   }
 }
 
 async function send(client: Freshet, asked: RequeueRequest, { json }: RequeueFlags): Promise<number> {
-  const isTimed = Date.parse(asked.at ?? '') > Date.now();
-  const signal = AbortSignal.timeout(isTimed ? 0 : WAIT_FOR_COUNT_MS);
-  const matches = isTimed ? undefined : client.events({ types: ['matched'], signal });
+  const signal = AbortSignal.timeout(isTimed(asked) ? 0 : WAIT_FOR_COUNT_MS);
+  const matches = isTimed(asked) ? undefined : client.events({ types: ['matched'], signal });
   // A producer's credentials need not allow it to read events.
   const isFollowing = await matches?.ready.then(
     () => true,
@@ -67,74 +58,69 @@ async function send(client: Freshet, asked: RequeueRequest, { json }: RequeueFla
     if ('count' in data && data.seq === seq) count = data.count;
     if (count !== undefined) break;
   }
-  const stored = isFollowing
-    ? 'stored, and not matched yet; are the scheduler and the watcher running?'
-    : 'stored';
-  const later = isTimed ? `will be synced at ${request.at}` : stored;
   if (json) printJson({ ...request, count });
-  else
-    print(
-      paint(
-        undefined,
-        `Requeue of ${describeTarget(request)}: ${count === undefined ? later : `${count} matched${count === 0 ? ' (BucketAccesses are not counted)' : ''}`}`,
-      ),
-    );
+  else if (!matches) printRequeue(request, `will be synced at ${request.at}`);
+  else if (count === 0) printRequeue(request, '0 matched (BucketAccesses are not counted)');
+  else if (count) printRequeue(request, `${count} matched`);
+  else if (!isFollowing) printRequeue(request, 'stored');
+  else printRequeue(request, 'stored, and not matched yet; are the scheduler and the watcher running?');
   return 0;
 }
 
-async function sendAndWait(
-  client: Freshet,
-  request: RequeueRequest,
-  timeoutMs: number,
-  { json }: RequeueFlags,
+async function requeueWithoutNats(
+  asked: RequeueRequest,
+  { wait, json, reason, requester }: RequeueFlags,
+  waiting: WaitOptions,
+  access: Access,
+  noWay: NoWayToNats,
 ): Promise<number> {
-  if (Date.parse(request.at ?? '') > Date.now())
-    process.stderr.write(`Waiting until ${request.at}. Ctrl-C ends the wait, and the request stands.\n`);
-  const result = await client.requeueAndWait(request, {
-    timeoutMs,
-    onProgress: json ? undefined : printProgress,
-  });
-  if (json) printJson(result, 2);
-  else print(paint(undefined, `Requeue of ${describeTarget(request)}: ${conclusionOf(result)}`));
-  if (result.objects.some(succeeded)) process.stderr.write(NOT_WAITED_FOR);
-  return EXIT_CODES[result.outcome];
-}
+  if (noWay.cause instanceof SettingError) throw noWay;
+  const [{ Cluster }, { annotate, flagNeedingNats, waitForStatuses }] = await Promise.all([
+    import('../cluster.ts'),
+    import('../requeue/by-annotation.ts'),
+  ]);
+  const flag = flagNeedingNats(asked);
+  if (flag)
+    throw new UsageError(`${flag} needs NATS, unlike a SecretSync's name, -l and --at. ${noWay.message}`);
 
-function printProgress(object: ObjectResult, done: number, count: number): void {
-  const { result, reason, message, changedKeys = [] } = object;
-  const detail = succeeded(object) ? changedKeys.join(',') : `${reason}: ${message}`;
-  const position = `[${String(done).padStart(String(count).length)}/${count}]`;
-  print(
-    `${position} ${paint(EVENT_COLOURS[result], result.padEnd(9))}  ${paint(undefined, `${keyOf(object)}  ${detail}`)}`.trimEnd(),
-  );
-}
-
-function conclusionOf({ outcome, message, count, objects, pending }: WaitResult): string {
-  const synced = `${objects.filter(succeeded).length} of ${count} synced`;
-  switch (outcome) {
-    case 'synced':
-    case 'failed':
-      return synced;
-    case 'unmatched':
-      return 'nothing matched; check the target and the namespace. BucketAccesses are not counted';
-    case 'rejected':
-      return `rejected: ${message}`;
-    case 'cancelled':
-      return 'it was cancelled before its time came';
-    case 'timeout':
-      return count === undefined
-        ? 'timed out before it was matched, and still stands; are the scheduler and the watcher running?'
-        : `${synced}; timed out waiting for ${pending.slice(0, 5).map(keyOf).join(', ')}${pending.length > 5 ? ' and more' : ''}. The request still stands`;
+  const cluster = new Cluster(access);
+  const annotated = await annotate(cluster, asked);
+  const { request, syncs } = annotated;
+  const unrecorded = reason || requester ? ', so --reason and --requester are not recorded' : '';
+  if (syncs.length > 0)
+    process.stderr.write(`Asked by annotation${unrecorded}. ${printable(noWay.message)}\n`);
+  if (wait) {
+    if (syncs.length > 0) announceWait(request);
+    return reportWait(request, await waitForStatuses(cluster, annotated, waiting), json);
   }
+  const count = syncs.length;
+  if (json) printJson({ ...request, count });
+  else
+    printRequeue(
+      request,
+      `${count} matched${request.at && count ? `, and will be synced at ${request.at}` : ''}`,
+    );
+  // Unlike a request in NATS, nothing is stored for objects that come later.
+  return count > 0 ? 0 : EXIT_CODES.unmatched;
+}
+
+function isTimed({ at }: RequeueRequest): boolean {
+  return Date.parse(at ?? '') > Date.now();
+}
+
+function announceWait(request: RequeueRequest): void {
+  if (isTimed(request))
+    process.stderr.write(`Waiting until ${request.at}. Ctrl-C ends the wait, and the request stands.\n`);
 }
 
 function requestFrom(name: string | undefined, flags: RequeueFlags, access: Access): Promise<RequeueRequest> {
-  // An unset shell variable must not turn "later" into "now".
+  const { rotate, timerId, sourceVersion: version, reason, requester, requestId } = flags;
+  // An unset shell variable must not turn "later" into "now", or a move into a second request.
   if (flags.at === '') throw new UsageError('--at is empty; give a time, or leave it out');
+  if (timerId === '') throw new UsageError('--timer-id is empty; give a name, or leave it out');
   const at =
     flags.in === undefined
       ? flags.at
       : formatTime(Math.min(Date.now() + millisecondsIn('--in', flags.in), LATEST_TIME));
-  const { rotate, reason, requestId } = flags;
-  return requestFor(name, flags, access, { at, rotate, reason, requestId });
+  return requestFor(name, flags, access, { at, rotate, timerId, version, reason, requester, requestId });
 }

@@ -11,10 +11,10 @@ import { pendingRequests } from '@freshet/bus';
 import { isForbidden, whatIsForbidden } from '@freshet/client/access';
 import { CLUSTER_SECRET_BACKENDS, SECRET_BACKENDS } from '@freshet/kube';
 import type { Access } from '../access/flags.ts';
-import { reachNats } from '../access/nats.ts';
+import { NoWayToNats, reachNats, unlessNoWay } from '../access/nats.ts';
 import { Cluster, unlessForbidden } from '../cluster.ts';
 import { describeTarget } from '../output/event-line.ts';
-import { formatDuration, print, printJson, printTable, relativeTime } from '../output/terminal.ts';
+import { formatDuration, paint, print, printJson, printTable, relativeTime } from '../output/terminal.ts';
 import { cadenceOf } from '../reports/cadence.ts';
 import type { ScopeFlags } from '../scope.ts';
 
@@ -25,14 +25,16 @@ export interface ScheduleFlags extends ScopeFlags {
 export async function schedule(flags: ScheduleFlags, access: Access): Promise<void> {
   const cluster = new Cluster(access);
   const namespace = cluster.namespaceFor(flags);
-  const [objects, local, shared = [], timed] = await Promise.all([
+  const [objects, local = [], shared = [], timed] = await Promise.all([
     cluster.syncs(flags),
-    cluster.list(SECRET_BACKENDS, namespace),
+    cluster.list(SECRET_BACKENDS, namespace).catch(unlessForbidden),
     cluster.list(CLUSTER_SECRET_BACKENDS).catch(unlessForbidden),
-    timedRequests(access, namespace),
+    timedRequests(access, namespace).catch(unlessNoWay),
   ]);
   const shown = new Set(objects.map(({ metadata }) => keyOf(metadata)));
-  const requests = timed.filter(
+  const unchecked =
+    timed instanceof NoWayToNats ? [`timed requests that wait in NATS (${timed.message})`] : [];
+  const requests = (timed instanceof NoWayToNats ? [] : timed).filter(
     ({ name, namespace }) => !flags.selector || !name || shown.has(keyOf({ namespace, name })),
   );
   const backends = new Map([...local, ...shared].map((backend) => [keyOf(backend.metadata), backend]));
@@ -45,7 +47,7 @@ export async function schedule(flags: ScheduleFlags, access: Access): Promise<vo
   }));
   const readsPerDay = Math.round(syncs.reduce((sum, sync) => sum + sync.readsPerDay, 0));
   const scheduled = syncs.filter(({ at }) => at).toSorted(byTime);
-  if (flags.json) return printJson({ syncs: scheduled, requests, readsPerDay }, 2);
+  if (flags.json) return printJson({ syncs: scheduled, requests, readsPerDay, unchecked }, 2);
 
   const now = Date.now();
   const entries = [
@@ -69,6 +71,7 @@ export async function schedule(flags: ScheduleFlags, access: Access): Promise<vo
   print(
     `${rows.length > 0 ? '\n' : ''}${readsPerDay} backend reads a day in ${namespace ?? 'all namespaces'}. ${unscheduled}.`,
   );
+  for (const what of unchecked) print(paint('yellow', `Not shown: ${what}`));
 }
 
 function whatIsNext({ status }: SecretSync): string {

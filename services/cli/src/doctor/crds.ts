@@ -1,11 +1,11 @@
-import type { KubeObject } from '@freshet/api';
+import { API_VERSION, type KubeObject } from '@freshet/api';
 import { customResourceDefinitions } from '@freshet/crds';
-import type { KubeClient, Resource } from '@freshet/kube';
+import { discover, hasCode, type KubeClient, type Resource } from '@freshet/kube';
 import { remedyWithout } from './cluster.ts';
 import { attempt, type Finding, problem, unlessAny } from './finding.ts';
 
 interface Crd extends KubeObject {
-  spec: { scope: string; versions: unknown[] };
+  spec: { names: { kind: string }; scope: string; versions: unknown[] };
   status?: { conditions?: { type: string; status: string }[] };
 }
 
@@ -16,9 +16,15 @@ export async function checkCrds(kube: KubeClient, version: string): Promise<Find
   const wanted = customResourceDefinitions() as Crd[];
   const findings = await Promise.all(
     wanted.map((crd) =>
-      attempt(crd.metadata.name, remedyWithout(`get ${CRDS.plural}`), async () =>
-        compare(crd, await kube.get(CRDS, crd.metadata), version),
-      ),
+      attempt(crd.metadata.name, remedyWithout(`get ${CRDS.plural}`), async () => {
+        const installed = await kube.get(CRDS, crd.metadata).catch(async (error: unknown) => {
+          // Every user may see which kinds are served.
+          const kind = { apiVersion: API_VERSION, kind: crd.spec.names.kind };
+          if (!hasCode(error, 403) || (await discover(kube, kind))) throw error;
+          return undefined;
+        });
+        return compare(crd, installed, version);
+      }),
     ),
   );
   return unlessAny(findings.flat(), `all ${wanted.length} are those of release ${version}`);

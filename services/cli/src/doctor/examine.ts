@@ -5,11 +5,11 @@ import type { Area } from './areas.ts';
 import { type ApiServer, reachCluster, remedyWithout } from './cluster.ts';
 import { checkCrds } from './crds.ts';
 import { attempt, type Finding, ok, TIMEOUT_MS, type Reached, unknown } from './finding.ts';
-import { type Broker, checkNats, reachNats, remedyForNats } from './nats.ts';
+import { type Broker, checkNats, reachBroker, remedyForNats } from './nats.ts';
 import { checkRedis } from './redis.ts';
 import { checkRights, type Reach } from './rights.ts';
 import { judgeNoWorkloads, judgePresent, judgeWorkloads } from './services.ts';
-import { findWorkloads, type Workload } from './workloads.ts';
+import { findWorkloads, type Workload } from '../access/workloads.ts';
 
 /** Settings are read by the check that needs them, so that a wrong one stops no other. */
 export interface Install {
@@ -19,7 +19,7 @@ export interface Install {
   namespace: string | undefined;
   kube: Parameters<typeof reachCluster>[0];
   reach: () => Reach;
-  nats: Parameters<typeof reachNats>[0];
+  access: Parameters<typeof reachBroker>[0];
   redis: Parameters<typeof checkRedis>[0];
 }
 
@@ -29,7 +29,7 @@ export async function examine(
   areas: readonly Area[],
 ): Promise<({ area: Area } & Finding)[]> {
   const cluster = once(() => reachCluster(install.kube));
-  const nats = once(() => reachNats(install.nats));
+  const nats = once(() => reachBroker(install.access));
   const workloads = once(async () => reachWorkloads(await cluster(), install.namespace));
   const present = once(async () => reachServices(await nats()));
 
@@ -45,9 +45,9 @@ export async function examine(
     async rights() {
       const server = await cluster();
       if (server.failure) return [forWantOf('the rights', server.failure)];
-      const { value = [], failure } = await workloads();
-      const findings = await checkRights(server.value.kube, value, install.reach);
-      return failure ? [...findings, forWantOf('the rights of service accounts', failure)] : findings;
+      const { value, failure } = await workloads();
+      if (failure) return [forWantOf('the rights of service accounts', failure)];
+      return checkRights(server.value.kube, value, install.reach);
     },
     async pods() {
       const { value, failure } = await workloads();

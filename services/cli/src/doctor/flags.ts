@@ -2,6 +2,7 @@ import { busSettings } from '@freshet/bus/settings';
 import { kubeSettings } from '@freshet/kube/settings';
 import { redisSettings } from '@freshet/scheduler/settings';
 import type { Command } from 'commander';
+import { installSetting } from '../access/flags.ts';
 import type { DoctorFlags } from '../commands/doctor.ts';
 import { addSettings, isGiven } from '../setting-flags.ts';
 import { AREAS } from './areas.ts';
@@ -25,6 +26,7 @@ export function addDoctor(program: Command): void {
       '\nExamples:\n  freshet doctor\n  freshet doctor -n freshet --only crds,rights --json',
     );
   const kube = addSettings(command, kubeSettings);
+  const install = addSettings(command, { install: installSetting });
   const reach = addSettings(command, reachSettings);
   const nats = addSettings(command, busSettings);
   const redis = addSettings(command, redisSettings);
@@ -35,7 +37,11 @@ export function addDoctor(program: Command): void {
       version: program.version() ?? '',
       kube,
       reach,
-      nats: () => (isGiven(command, busSettings.natsUrl) ? nats() : undefined),
+      access: () => ({
+        ...kube(),
+        install: install().install || (flags.namespace ?? ''),
+        nats: isGiven(command, busSettings.natsUrl) ? nats() : undefined,
+      }),
       redis: () => (isGiven(command, redisSettings.redisUrl) ? redis() : undefined),
     });
     // A connection to a server that hangs would keep the process alive.

@@ -8,9 +8,10 @@ import {
   type Queue,
   QUEUES,
 } from '@freshet/bus';
-import { busSettings, type BusValues } from '@freshet/bus/settings';
 import { isForbidden } from '@freshet/client/access';
 import { SettingError, within } from '@freshet/runtime';
+import type { Access } from '../access/flags.ts';
+import { NoWayToNats, reachNats } from '../access/nats.ts';
 import {
   attempt,
   type Finding,
@@ -40,19 +41,23 @@ export interface Broker {
   replicas: number;
 }
 
-export async function reachNats(read: () => BusValues | undefined): Promise<Reached<Broker>> {
+export async function reachBroker(read: () => Access): Promise<Reached<Broker>> {
   let hosts = '';
   try {
-    const values = read();
-    if (!values) {
-      const remedy = 'set it, through kubectl port-forward if need be, or choose other checks with --only';
-      return { failure: unknown(`${busSettings.natsUrl.env} is not set`, remedy) };
-    }
-    hosts = values.natsUrl.map(({ host }) => host).join(', ');
-    const bus = await within(TIMEOUT_MS * values.natsUrl.length, 'it', Bus.connect(values, 'cli'));
-    return { value: { bus, replicas: values.natsReplicas ?? 1 } };
+    const access = read();
+    const values = access.nats;
+    hosts = values?.natsUrl.map(({ host }) => host).join(', ') ?? '';
+    const bus = await (values
+      ? within(TIMEOUT_MS * values.natsUrl.length, 'it', Bus.connect(values, 'cli'))
+      : reachNats(access));
+    return { value: { bus, replicas: bus.values.natsReplicas ?? 1 } };
   } catch (error) {
     const { message } = error as Error;
+    if (error instanceof NoWayToNats) {
+      const remedy =
+        'set it, run this as an administrator of the install, or choose other checks with --only';
+      return { failure: unknown(message, remedy) };
+    }
     if (error instanceof SettingError) return { failure: problem(message, 'correct that, and run it again') };
     return {
       failure: problem(

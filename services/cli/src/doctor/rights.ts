@@ -5,7 +5,8 @@ import { remedyWithout } from './cluster.ts';
 import { attempt, type Finding, ok, problem, unknown, unlessAny, warning } from './finding.ts';
 import { type Need, NEEDS, VERBS_FOR_A_RULE } from './needs.ts';
 import { reachSettings } from './reach.ts';
-import { settingIn, titleOf, type Workload } from './workloads.ts';
+import { settingIn } from '../access/workload-settings.ts';
+import { titleOf, type Workload } from '../access/workloads.ts';
 
 const REVIEWS_AT_ONCE = 32;
 /** An install that lists its namespaces takes some thirty reviews for each. */
@@ -22,7 +23,7 @@ interface Holder extends Reach {
 
 type RuleKind = Omit<Need, 'verbs'>;
 
-/** Those of the workloads' service accounts. Without workloads the services run elsewhere, presumably as the caller. */
+/** Those of the workloads' service accounts. Without workloads the services run elsewhere, perhaps as the caller. */
 export async function checkRights(
   kube: KubeClient,
   workloads: Workload[],
@@ -137,7 +138,21 @@ async function review(kube: KubeClient, holder: Holder, kinds: RuleKind[]): Prom
       findings.push(problem(`${message}, which ${need.onlyFor} needs`, remedy));
     else findings.push(warning(message, `if you use ${need.onlyFor}, ${remedy}`));
   }
-  return findings.length > 0 ? findings : [ok(`${nameOf(holder)} has all that it needs`)];
+  if (findings.length === 0) return [ok(`${nameOf(holder)} has all that it needs`)];
+  return holder.account ? findings : asCallers(holder, findings);
+}
+
+/** The caller may be a tenant, whose missing rights say nothing about the install. */
+function asCallers({ service }: Holder, findings: Finding[]): Finding[] {
+  const lacks = findings.filter(({ result }) => result === 'problem').map(({ message }) => message);
+  if (lacks.length === 0) return findings;
+  const remedy = `give Freshet's namespace with -n, or if the ${service} does run with this kubeconfig, grant it those rights`;
+  return [
+    unknown(
+      `cannot check the ${service}'s rights: its workload was not found, and ${lacks.join('; ')}`,
+      remedy,
+    ),
+  ];
 }
 
 /** What is refused of a need, in words, if anything is. */

@@ -247,7 +247,7 @@ describe.concurrent('freshet doctor', () => {
   test('settings that are missing or wrong, and a wrong flag', async ({ expect }) => {
     const { code, stdout } = await runFreshet(['doctor'], { FRESHET_REDIS_URL: 'http://:hunter2@127.0.0.1' });
     expect(code).toBe(1);
-    expect(stdout).toMatch(/^unknown +nats +FRESHET_NATS_URL is not set\n +remedy: set it/m);
+    expect(stdout).toMatch(/^unknown +nats +FRESHET_NATS_URL is not set.*KUBECONFIG.*\n +remedy: set it/m);
     expect(stdout).toMatch(/^problem +redis +FRESHET_REDIS_URL \(--redis-url\) is wrong/m);
     expect(stdout).toMatch(/\nproblem: 1, unknown: 6\n$/);
     expect(stdout).not.toContain('hunter');

@@ -104,9 +104,11 @@ test('a token passes from a managed resource through two composites to a claim, 
     ['inner', 'outer', 'inner', 'outer'].map((name) => `compositecluster,_,${name}`),
   );
   expect(wakesOf(world, 'ClusterClaim')).toHaveLength(2);
-  expect(
-    (await world.freshet(['requeue', 'inner', '--kind', 'CompositeCluster', '-A', '--wait'])).stdout,
-  ).toMatch(/woken/);
+  expect(await world.freshet(['requeue', 'inner', '--kind', 'CompositeCluster', '--wait'])).toEqual({
+    code: 0,
+    stdout: expect.stringMatching(/Requeue of inner: 1 of 1 woken .*cannot know the result/),
+    stderr: '',
+  });
 });
 
 test('the rules for ESO and Flux wake by id, name and selector, once their kinds are there', async ({

@@ -153,12 +153,7 @@ test("a RequeueRule's kind needs rights, and a caller who may not look gets no p
       expect.stringContaining('warning rights: the RequeueRule doctor-absentee names Absentee'),
     ]),
   );
-  expect(blind.lines).toEqual(
-    expect.arrayContaining([
-      expect.stringContaining('problem rights: a watcher with this kubeconfig may not list, watch secrets'),
-      expect.stringContaining('unknown rights: cannot check the rights of service accounts'),
-    ]),
-  );
+  expect(blind).toEqual(findings(3, 'unknown rights: cannot check the rights of service accounts'));
   expect(visitor).toEqual(
     findings(
       3,

@@ -1,21 +1,41 @@
 import { type KubeObject, keyOf } from '@freshet/api';
 import { hasCode, type KubeClient, list, type Resource } from '@freshet/kube';
-import { flagOf, type Setting } from '@freshet/runtime';
 
 export const CORE_SERVICES = ['watcher', 'scheduler', 'syncer'];
 
 const COMPONENT = 'app.kubernetes.io/component';
 const labelSelector = `app.kubernetes.io/name=freshet,${COMPONENT} in (${CORE_SERVICES.join()},gateway,nats,redis)`;
 
+interface KeyRef {
+  name: string;
+  key: string;
+}
+
+export interface Variable {
+  name: string;
+  value?: string;
+  valueFrom?: { fieldRef?: { fieldPath: string }; secretKeyRef?: KeyRef; configMapKeyRef?: KeyRef };
+}
+
+/** A volume, or a part of a projected one. */
+export type FileSource = Partial<
+  Record<
+    'secret' | 'configMap',
+    { name?: string; secretName?: string; items?: { key: string; path: string }[] }
+  >
+>;
+
 interface Container {
   command?: string[];
   args?: string[];
-  env?: { name: string; value?: string; valueFrom?: { fieldRef?: { fieldPath: string } } }[];
+  env?: Variable[];
+  volumeMounts?: { name: string; mountPath: string; subPath?: string }[];
 }
 
 interface PodSpec {
   serviceAccountName?: string;
   containers: Container[];
+  volumes?: (FileSource & { name: string; projected?: { sources?: FileSource[] } })[];
 }
 
 interface Deployment extends KubeObject {
@@ -35,6 +55,8 @@ const PODS: Resource<Pod> = { apiVersion: 'v1', plural: 'pods' };
 /** What runs a service, NATS or Redis in the cluster. */
 export interface Workload {
   service: string;
+  /** The name of its Helm release, if it has one. */
+  release: string | undefined;
   type: 'deployment' | 'statefulset' | 'pod';
   namespace: string;
   name: string;
@@ -101,23 +123,15 @@ function identityOf({
   namespace = '',
   name,
   labels,
-}: KubeObject['metadata']): Pick<Workload, 'service' | 'namespace' | 'name'> {
-  return { service: labels?.[COMPONENT] ?? '', namespace, name };
+}: KubeObject['metadata']): Pick<Workload, 'service' | 'release' | 'namespace' | 'name'> {
+  return {
+    service: labels?.[COMPONENT] ?? '',
+    release: labels?.['app.kubernetes.io/instance'],
+    namespace,
+    name,
+  };
 }
 
 export function titleOf(workload: Workload): string {
   return `${workload.type} ${keyOf(workload)}`;
-}
-
-/** A setting as a flag or a variable gives it. Undefined if it is wrong, or its text is kept elsewhere. */
-export function settingIn<T>({ pod, namespace }: Workload, setting: Setting<T>): T | undefined {
-  const parse = (text = ''): T | undefined => setting.parse(text.trim() || (setting.fallback ?? ''));
-  const words = pod.containers.flatMap(({ command = [], args = [] }) => [...command, ...args]);
-  const parts = words.flatMap((word) => word.split('='));
-  if (parts.includes(flagOf(setting))) return parse(parts[parts.lastIndexOf(flagOf(setting)) + 1]);
-
-  const variables = pod.containers.flatMap(({ env = [] }) => env);
-  const { value, valueFrom } = variables.findLast(({ name }) => name === setting.env) ?? {};
-  if (!valueFrom) return parse(value);
-  return valueFrom.fieldRef?.fieldPath === 'metadata.namespace' ? parse(namespace) : undefined;
 }

@@ -1,0 +1,73 @@
+import { SECOND } from '@freshet/api';
+import { type CancelRequest, type CancelResult, type Freshet, NotStoredError } from '@freshet/client';
+import type { Access } from '../access/flags.ts';
+import { reachNats } from '../access/nats.ts';
+import { clientOn } from '../connect.ts';
+import { millisecondsIn } from '../duration-flag.ts';
+import { paint, print, printJson } from '../output/terminal.ts';
+import { checked, contextNamespace } from '../target.ts';
+import { UsageError } from '../usage-error.ts';
+import type { RequeueFlags } from './flags.ts';
+import { EXIT_CODES } from './report.ts';
+
+const WAIT_FOR_ANSWER_MS = 2 * SECOND;
+
+/** Returns the exit code. */
+export async function cancel(timerId: string, flags: RequeueFlags, access: Access): Promise<number> {
+  if (timerId === '') throw new UsageError('--cancel is empty; give the --timer-id of the request');
+  const { reason, requester, requestId, wait } = flags;
+  const origin = { reason, requester, requestId };
+  let namespace = flags.namespace || undefined;
+  checked({ cancel: timerId, namespace, ...origin });
+  const timeoutMs = wait ? millisecondsIn('--timeout', flags.timeout) : WAIT_FOR_ANSWER_MS;
+
+  const client = await clientOn(await reachNats(access));
+  try {
+    let result = await send(client, { timerId, namespace, ...origin }, timeoutMs, wait);
+    // Without -n, a request for an id got no namespace, and one for a name got the kubeconfig's.
+    if (result.outcome !== 'cancelled' && !namespace && !flags.allNamespaces) {
+      namespace = await contextNamespace(access).catch(() => undefined);
+      if (namespace) result = await send(client, { timerId, namespace, ...origin }, timeoutMs, wait);
+    }
+    if (flags.json) printJson({ timerId, namespace, ...result });
+    else
+      print(
+        paint(
+          undefined,
+          `Cancel of ${timerId}${namespace ? ` in ${namespace}` : ''}: ${conclusionOf(result)}`,
+        ),
+      );
+    if (result.outcome === 'cancelled') return 0;
+    return wait || result.outcome === 'rejected' ? EXIT_CODES[result.outcome] : 0;
+  } finally {
+    await client.connection.close();
+  }
+}
+
+async function send(
+  client: Freshet,
+  request: CancelRequest,
+  timeoutMs: number,
+  mustWait = false,
+): Promise<CancelResult> {
+  try {
+    return await client.cancelAndWait(request, { timeoutMs });
+  } catch (error) {
+    // A producer's credentials need not allow it to read events.
+    if (mustWait || !(error instanceof NotStoredError)) throw error;
+    return { requestId: (await client.cancel(request)).request.requestId, outcome: 'timeout' };
+  }
+}
+
+function conclusionOf({ outcome, message }: CancelResult): string {
+  switch (outcome) {
+    case 'cancelled':
+      return 'cancelled';
+    case 'unmatched':
+      return 'no such request was pending; check its namespace with freshet schedule -A';
+    case 'rejected':
+      return `rejected: ${message}`;
+    case 'timeout':
+      return 'stored, and not confirmed yet';
+  }
+}
