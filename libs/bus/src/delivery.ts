@@ -1,9 +1,12 @@
-import { AMENDED_HEADER } from '@freshet/api';
+import { unescape } from 'node:querystring';
+import { AMENDED_HEADER, REQUESTER_HEADER } from '@freshet/api';
 import { type Msg, nanos, type StoredMsg } from 'nats';
 import type * as z from 'zod';
 
 /** Above all that Freshet sends itself, and low enough that what repeats a message's fields can still be sent. */
 const MAX_MESSAGE_BYTES = 256 * 1024;
+/** So that a request still fits its limit when the header becomes a field. */
+const MAX_REQUESTER_LENGTH = 64;
 
 /** One delivery of a stored message. */
 export interface Delivery {
@@ -18,6 +21,8 @@ export interface Delivery {
   publishedAs?: string;
   /** Whether it has AMENDED_HEADER. */
   isAmended?: boolean;
+  /** What REQUESTER_HEADER says. */
+  requester?: string;
   /** 1 the first time. */
   count: number;
   /** How many messages behind it have never been delivered. */
@@ -55,10 +60,12 @@ export function storedDelivery(stored: StoredMsg): StoredDelivery {
 }
 
 /** The server stores whatever a producer sends as headers, and the client throws on those that are malformed. */
-function fromHeaders(read: () => Msg['headers']): Pick<Delivery, 'publishedAs' | 'isAmended'> {
+function fromHeaders(read: () => Msg['headers']): Pick<Delivery, 'publishedAs' | 'isAmended' | 'requester'> {
   try {
     const headers = read();
-    return { publishedAs: headers?.get('Nats-Msg-Id'), isAmended: headers?.has(AMENDED_HEADER) };
+    const requester =
+      unescape(headers?.get(REQUESTER_HEADER) ?? '').slice(0, MAX_REQUESTER_LENGTH) || undefined;
+    return { publishedAs: headers?.get('Nats-Msg-Id'), isAmended: headers?.has(AMENDED_HEADER), requester };
   } catch {
     return {};
   }

@@ -50,19 +50,21 @@ export class Freshet {
   readonly #closing = new AbortController();
   readonly #consumers = new Set<Promise<unknown>>();
   readonly #ownsConnection: boolean;
+  readonly #requester: string;
 
-  /** Uses a connection that you have. close() leaves it open. */
+  /** Uses a connection that you have. close() leaves it open. `requester` is for the requests that name none. */
   constructor(
     readonly connection: NatsConnection,
-    { ownsConnection = false } = {},
+    { ownsConnection = false, requester = '' } = {},
   ) {
     this.#ownsConnection = ownsConnection;
+    this.#requester = requester;
     setMaxListeners(0, this.#closing.signal);
   }
 
   /** Resolves once NATS has stored the request, from when on it is certain to be served. */
   async requeue(request: RequeueRequest, options: RequeueOptions = {}): Promise<Receipt> {
-    return send(this.connection.jetstream(), plainForm(request), options);
+    return send(this.connection.jetstream(), plainForm(request), options, this.#requester);
   }
 
   /** Resolves once every match has had a read that began after the request, or cannot have one. */
@@ -74,7 +76,7 @@ export class Freshet {
 
   /** Resolves once NATS has stored the cancel. It removes the pending request that has this timerId, if any. */
   async cancel(request: CancelRequest, options: RequeueOptions = {}): Promise<Receipt<CancelMessage>> {
-    return send(this.connection.jetstream(), cancelMessage(request), options);
+    return send(this.connection.jetstream(), cancelMessage(request), options, this.#requester);
   }
 
   /** Resolves once a scheduler has taken up the cancel, and says whether a request was pending. */
@@ -131,7 +133,7 @@ export class Freshet {
         throw notStored(error);
       });
       const sending = { signal: aborted, timeoutMs: retryForMs() };
-      const wait = startWait(await send(this.connection.jetstream(), message, sending));
+      const wait = startWait(await send(this.connection.jetstream(), message, sending, this.#requester));
 
       const waitMs = Math.max(0, deadline - performance.now());
       if (waitMs <= LONGEST_TIMER_MS) timer = setTimeout(() => over.abort(), waitMs);

@@ -4,6 +4,7 @@ import {
   MAX_AMENDED_BYTES,
   MAX_REQUEUE_BYTES,
   parseRequeue,
+  REQUESTER_HEADER,
   REQUEUE_SUBJECT,
 } from '@freshet/api/wire';
 import { headers, type JetStreamClient, type NatsError } from 'nats';
@@ -57,13 +58,14 @@ export async function send<Message>(
   jetstream: JetStreamClient,
   request: Message,
   options: RequeueOptions,
+  requester?: string,
 ): Promise<Receipt<Message>> {
   const { idempotencyKey = randomUUID(), signal } = options;
-  // It travels in a header, where a line break would be syntax.
-  const msgID = encodeURIComponent(Buffer.from(idempotencyKey).toString());
+  const msgID = headerValue(idempotencyKey);
   const body = JSON.stringify(request);
   const extra = headers();
   if (Buffer.byteLength(body) > MAX_REQUEUE_BYTES) extra.set(AMENDED_HEADER, 'true');
+  if (requester) extra.set(REQUESTER_HEADER, headerValue(requester));
   try {
     const { seq, duplicate } = await retry(
       () => jetstream.publish(REQUEUE_SUBJECT, body, { headers: extra, msgID, timeout: ATTEMPT_MS }),
@@ -75,6 +77,11 @@ export async function send<Message>(
     signal?.throwIfAborted();
     throw notStored(error);
   }
+}
+
+/** In a header, a line break would be syntax. */
+function headerValue(text: string): string {
+  return encodeURIComponent(Buffer.from(text).toString());
 }
 
 export function notStored(error: unknown): NotStoredError {

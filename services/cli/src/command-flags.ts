@@ -1,4 +1,5 @@
 /** The flags and the help of the commands that people type. Each command's code is loaded when it runs. */
+import type { EventEmitter } from 'node:events';
 import { kubeSettings } from '@freshet/kube/settings';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { addAccess, addGlobalFlags } from './access/flags.ts';
@@ -102,6 +103,11 @@ function addRequeue(program: Command): void {
         'freshet requeue --cancel shop',
       ),
     );
+  // Otherwise `requeue --version 8` would print the program's version, ask for nothing, and succeed.
+  (program as Command & EventEmitter).prependListener('option:version', () => {
+    if (process.argv.includes('requeue'))
+      command.error("error: --version is the program's own; for the backend's, give --source-version");
+  });
   const read = addAccess(command);
   command.action(async (name: string | undefined, flags: RequeueFlags) => {
     process.exitCode = await (await import('./commands/requeue.ts')).requeue(name, flags, read());

@@ -1,3 +1,4 @@
+import { hostname } from 'node:os';
 import { SECOND } from '@freshet/api';
 import { Bus } from '@freshet/bus';
 import type { BusValues } from '@freshet/bus/settings';
@@ -20,5 +21,6 @@ export async function connectOnce(values: BusValues): Promise<Bus> {
 export async function clientOn(bus: Bus): Promise<Freshet> {
   // So that it works before any service has run. Credentials that do not allow this may still allow the command.
   await within(SECOND, 'NATS', bus.ensureStreams()).catch(() => {});
-  return new Freshet(bus.connection);
+  const user = process.env['USER'] ?? process.env['USERNAME'];
+  return new Freshet(bus.connection, { requester: [user, hostname()].filter(Boolean).join('@') });
 }

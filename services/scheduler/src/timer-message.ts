@@ -17,8 +17,9 @@ export interface TimerMessage {
   body: RequeueMessage & { requestId: string };
 }
 
-export function parseDelivery({ data, time, isAmended }: StoredDelivery): Parsed<RequeueMessage> {
-  return parseRequeue(data, time, isAmended ? MAX_AMENDED_BYTES : undefined);
+export function parseDelivery({ data, time, isAmended, requester }: StoredDelivery): Parsed<RequeueMessage> {
+  const parsed = parseRequeue(data, time, isAmended ? MAX_AMENDED_BYTES : undefined);
+  return parsed.ok && requester ? { ...parsed, value: { requester, ...parsed.value } } : parsed;
 }
 
 export function timerMessageOf({ id, time }: StoredDelivery, body: RequeueMessage): TimerMessage | undefined {

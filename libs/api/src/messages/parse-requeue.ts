@@ -13,6 +13,11 @@ export const MAX_REQUEUE_BYTES = 16 * 1024;
 export const AMENDED_HEADER = 'Freshet-Amended';
 /** With room for those, so that a producer has the whole limit to itself. */
 export const MAX_AMENDED_BYTES = MAX_REQUEUE_BYTES + 512;
+/**
+ * The requester of a message that names none, percent-encoded. A scheduler of the first release ignores a header,
+ * whereas it rejects a message that has the field.
+ */
+export const REQUESTER_HEADER = 'Freshet-Requester';
 
 export const TARGETS = ['name', 'id', 'selector', 'backend', 'clusterBackend'] as const;
 export const REQUEUE_FIELDS: readonly string[] = [

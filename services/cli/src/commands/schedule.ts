@@ -62,7 +62,13 @@ export async function schedule(flags: ScheduleFlags, access: Access): Promise<vo
     })),
     ...requests.map((request) => ({
       at: request.at,
-      cells: ['request', describeTarget(request), 'once', '-', request.reason ?? ''],
+      cells: [
+        request.timerId ? `request ${request.timerId}` : 'request',
+        describeTarget(request),
+        'once',
+        '-',
+        request.reason ?? '',
+      ],
     })),
   ];
   const rows = entries.toSorted(byTime).map(({ at, cells }) => [relativeTime(at, now), at ?? '', ...cells]);
