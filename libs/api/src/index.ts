@@ -15,6 +15,7 @@ export * from './resources/secret-sync.ts';
 export * from './resources/status.ts';
 export * from './rules/consumers.ts';
 export * from './rules/credibility.ts';
+export * from './rules/expectations.ts';
 export * from './rules/field-ownership.ts';
 export * from './rules/grants.ts';
 export * from './rules/inputs.ts';

@@ -15,7 +15,8 @@ export class Replay {
   readonly #lost = new Map<string, { object: Match; since: number }>();
 
   add(object: Match, fired: FiredRequest): void {
-    const key = JSON.stringify([object.uid, fired.request.id, fired.request.rotate]);
+    const { id, rotate, version, expectChange } = fired.request;
+    const key = JSON.stringify([object.uid, id, rotate, version, expectChange]);
     const other = this.#owed.get(key)?.fired;
     if (!other || dueTimeOf(fired) > dueTimeOf(other)) this.#owed.set(key, { object, fired });
     this.#served.add(object.uid);

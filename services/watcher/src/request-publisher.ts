@@ -6,7 +6,7 @@ import type { Caches } from './caches.ts';
 import { demandsOf, tellsRequestsApart } from './demands.ts';
 import type { Match } from './list-by-selector.ts';
 import type { Metrics } from './metrics.ts';
-import { type BrokerClock, ticketIfCovers } from './request-timing.ts';
+import { type BrokerClock, dueTimeOf, ticketIfCovers } from './request-timing.ts';
 import { hintsFor } from './work-hints.ts';
 
 /** Publishes work in the requested lane. Each method resolves with the sequence of the work that serves the request. */
@@ -30,11 +30,14 @@ export class RequestPublisher {
       const isUnited =
         fired.request.rotate !== undefined || (cached !== undefined && tellsRequestsApart(cached));
       const queued = await requestedWork(this.bus, object);
-      const pending = pendingRequestOf(fired.request);
+      const pending = pendingRequestOf(fired.request, dueTimeOf(fired));
       const isListed = queued?.requests.some(({ requestId }) => requestId === pending.requestId);
       const served = cached?.metadata.uid === object.uid ? bookkeepingOf(cached.status).served : undefined;
       // Work for a later request may ask for less, and while it is queued it can still take this one's reason along.
-      const later = isUnited ? [] : [isRepeat && (isListed || !pending.reason) ? queued : undefined, served];
+      const later =
+        isUnited || pending.expects
+          ? []
+          : [isRepeat && (isListed || !pending.reason) ? queued : undefined, served];
       const covering = [...[queued, served].filter((work) => work?.fired?.seq === fired.seq), ...later];
       const [ticket] = covering.flatMap((work) => ticketIfCovers(work, fired) ?? []);
       if (ticket !== undefined) return ticket;

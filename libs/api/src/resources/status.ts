@@ -157,7 +157,7 @@ const bookkeeping = z.object({
   kept: keptStatus.optional(),
   /** Those of requests whose sync failed, or that came while the object was suspended. */
   demands: demands.optional(),
-  /** Those requests themselves, which the event of a later sync will list. */
+  /** The requests that a later sync will answer: those, and any whose read gave less than they expect. */
   requests: z.array(pendingRequest).optional(),
 });
 

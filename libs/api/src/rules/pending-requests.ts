@@ -1,11 +1,13 @@
 import type { DueRequest } from '../messages/requeue.ts';
 import type { Attribution, PendingRequest, Position } from '../resources/pending-requests.ts';
 import { printable } from '../text/quote.ts';
+import { newestExpectations } from './expectations.ts';
 
 /** One request can match thousands of objects, and each of them repeats it in a message, an event and a status. */
 export const MAX_LISTED_REQUESTS = 50;
 const MAX_LIST_BYTES = 16 * 1024;
 const MAX_NAME_LENGTH = 256;
+const MAX_ID_LENGTH = 2048;
 const MAX_REASON_LENGTH = 512;
 const REASONS_IN_A_MESSAGE = 5;
 
@@ -17,13 +19,20 @@ export function attributionOf({ requestId, reason, requester }: Attribution): At
   };
 }
 
-export function pendingRequestOf(request: DueRequest): PendingRequest {
-  return attributionOf(request);
+export function pendingRequestOf(request: DueRequest, askedAt: number): PendingRequest {
+  const { id, version, expectChange } = request;
+  if (!version && !expectChange) return attributionOf(request);
+  const expects = {
+    id: id && shortened(id, MAX_ID_LENGTH),
+    version: version && shortened(version, MAX_NAME_LENGTH),
+    askedAt,
+  };
+  return { ...attributionOf(request), expects };
 }
 
 /** What an event lists. */
 export function attributionsOf(requests: readonly Attribution[]): Attribution[] | undefined {
-  return requests.length > 0 ? requests.map(attributionOf) : undefined;
+  return requests.length > 0 ? distinct(requests.map(attributionOf)) : undefined;
 }
 
 /** Both lists in one, oldest first. Beyond the bound, the oldest of those that say the least are left out. */
@@ -31,10 +40,11 @@ export function uniteRequests(
   earlier: readonly PendingRequest[] = [],
   later: readonly PendingRequest[] = [],
 ): PendingRequest[] {
-  const united = [
-    ...new Map([...earlier, ...later].map((request) => [identityOf(request), request])).values(),
-  ];
+  const united = distinct([...earlier, ...later]);
   if (fits(united)) return united;
+  const newest = newestExpectations(united, ({ id }) => id);
+  const weightOf = ({ reason, expects }: PendingRequest): number =>
+    expects && newest.has(expects) ? 2 : Number(reason !== undefined);
   const kept = united.toSorted((a, b) => weightOf(a) - weightOf(b)).slice(-MAX_LISTED_REQUESTS);
   while (kept.length > 1 && !fits(kept)) kept.shift();
   return united.filter((request) => kept.includes(request));
@@ -55,18 +65,16 @@ export function explain(requests: readonly Attribution[]): string | undefined {
       ({ reason, requester }) =>
         `Requested${requester ? ` by ${text(requester)}` : ''}${reason ? `: ${text(reason)}` : ''}`,
     );
-  const distinct = [...new Set(sentences)];
-  const others = distinct.length - REASONS_IN_A_MESSAGE;
-  const shown = [...distinct.slice(-REASONS_IN_A_MESSAGE), ...(others > 0 ? [`And ${others} earlier`] : [])];
+  const different = [...new Set(sentences)];
+  const others = different.length - REASONS_IN_A_MESSAGE;
+  const shown = [...different.slice(-REASONS_IN_A_MESSAGE), ...(others > 0 ? [`And ${others} earlier`] : [])];
   return shown.join('. ') || undefined;
 }
 
-function identityOf({ requestId, reason, requester }: PendingRequest): string {
-  return JSON.stringify([requestId, reason, requester]);
-}
-
-function weightOf({ reason }: PendingRequest): number {
-  return reason ? 1 : 0;
+function distinct(requests: readonly PendingRequest[]): PendingRequest[] {
+  const identityOf = ({ requestId, reason, requester, expects }: PendingRequest): string =>
+    JSON.stringify([requestId, reason, requester, expects && [expects.id, expects.version]]);
+  return [...new Map(requests.map((request) => [identityOf(request), request])).values()];
 }
 
 function fits(requests: readonly PendingRequest[]): boolean {

@@ -78,6 +78,7 @@ function owedReadOf(sync: SecretSync, facts: SyncFacts): string | undefined {
   if (status?.observedGeneration !== metadata.generation) return 'Its spec has not been acted on';
   if (facts.isRequested || (token && token !== status?.lastHandledRequeue))
     return 'A request for it is waiting';
+  if (bookkeepingOf(status).requests) return 'No read has given what a request announced yet';
   if (isOverdue(sync, facts.now)) return `It was due at ${status?.nextSync}`;
   const { settings } = bookkeepingOf(status).seen ?? {};
   if (

@@ -3,6 +3,7 @@ import { Counter, counterFromZero, type Registry } from '@freshet/runtime';
 
 export interface BackendMetrics {
   deferred: Counter<'cause'>;
+  lagging: Counter<'result'>;
   pauses: Counter;
   requests: Counter<'provider' | 'status'>;
   issued: Counter<'provider'>;
@@ -27,6 +28,14 @@ export function createBackendMetrics(registry: Registry): BackendMetrics {
         help: "Work given back to the broker to wait, because its backend is at its limit or its namespace's share is full.",
       },
       { cause: ['backend', 'tenant'] },
+    ),
+    lagging: counterFromZero(
+      registry,
+      {
+        name: 'freshet_lagging_syncs_total',
+        help: 'Syncs that did not find the version or the change that a request announced, by what followed.',
+      },
+      { result: ['repeated', 'abandoned'] },
     ),
     pauses: new Counter({
       name: 'freshet_backend_pauses_total',

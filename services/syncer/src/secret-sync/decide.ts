@@ -112,10 +112,11 @@ const drifted: Check = ({ sync, changes, isUnfinished, isLeftToRequest, isStatus
   return ms > 0 ? { action: 'wait', ms } : { action: 'sync', trigger: 'drift' };
 };
 
-const due: Check = ({ sync, now }) =>
-  nextSyncAt(sync) <= now
-    ? { action: 'sync', trigger: isFailing(sync.status) ? 'retry' : 'schedule' }
-    : undefined;
+const due: Check = ({ sync, now }) => {
+  if (nextSyncAt(sync) > now) return undefined;
+  const isRetry = isFailing(sync.status) || bookkeepingOf(sync.status).requests !== undefined;
+  return { action: 'sync', trigger: isRetry ? 'retry' : 'schedule' };
+};
 
 const owed: Check = ({ sync, isStatusUnsaved, now }) =>
   isStatusUnsaved || nextFollowUpAt(sync) <= now ? { action: 'follow up' } : undefined;

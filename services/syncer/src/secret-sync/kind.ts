@@ -27,11 +27,12 @@ import { type Job, PRIORITY, type Result } from '@freshet/queue';
 import type { MountRefresher } from '../delivery/mounts.ts';
 import { finalize } from '../kept/finalizer.ts';
 import { Keeper, type KeeperTools } from '../kept/keeper.ts';
+import type { Attempt } from './attempt.ts';
 import { decide } from './decide.ts';
 import { followUp } from './follow-up.ts';
+import { lagOf } from './lag.ts';
 import type { Loaded, Loader, SyncWork } from './load.ts';
-import { attemptNotice, skipNotice, transitionNotices } from './notices.ts';
-import type { Attempt } from './outcome.ts';
+import { attemptNotices, skipNotice, transitionNotices } from './notices.ts';
 import { unreportedExpiryOf } from './schedule.ts';
 import {
   statusAfterAttempt,
@@ -139,20 +140,25 @@ export class SecretSyncKind implements Kind<SyncWork, Loaded, Action> {
     if (outcome === 'overtaken') return { result: 'retry' };
 
     const { id: workId, dueAt } = work;
+    const requests = requestsTo(sync, work);
+    const lag =
+      outcome.result === 'synced' ? lagOf(requests, { sync, around: snapshot, outcome, began }) : undefined;
+    if (lag) this.tools.metrics.lagging.inc({ result: lag.result });
     const attempt: Attempt = {
       trigger,
       workId,
       dueAt,
       inputs,
       demands: keeper.demands,
-      requests: requestsTo(sync, work),
+      requests,
       began,
       ended: Date.now(),
       outcome,
+      lag,
     };
     const results = await followUp(keeper, issuers, this.tools.mounts, outcome);
     const status = statusAfterAttempt(sync, attempt, results, snapshot);
-    return this.#report(sync, status, [attemptNotice(sync, attempt, status)]);
+    return this.#report(sync, status, attemptNotices(sync, attempt, status));
   }
 
   async #finalize(loaded: Deleted): Promise<Report> {

@@ -1,9 +1,9 @@
 import {
+  attributionsOf,
   bookkeepingOf,
   conditionOf,
   explain,
   type ObjectEventData,
-  attributionsOf,
   parseTime,
   quoteAll,
   readyOf,
@@ -13,14 +13,41 @@ import {
   type Verdict,
 } from '@freshet/api';
 import { badRequeueAtNotice, expiryNotice, type Notice, warningNotice } from '@freshet/engine';
+import type { Attempt } from './attempt.ts';
 import type { SyncWork } from './load.ts';
-import type { Attempt } from './outcome.ts';
 
-export function attemptNotice(sync: SecretSync, attempt: Attempt, status: SecretSyncStatus): Notice {
-  const { trigger, workId, dueAt, requests, began, ended, outcome } = attempt;
+export function attemptNotices(sync: SecretSync, attempt: Attempt, status: SecretSyncStatus): Notice[] {
+  const { trigger, requests, lag } = attempt;
+  const notice = attemptNotice(sync, attempt, status);
+  if (lag?.result !== 'abandoned') return [notice];
+  // The sync itself has succeeded, and the opaque version that it read may even be newer. The request has failed.
+  const verdict = { reason: 'VersionNotSeen', message: lag.message };
+  const answer = { served: bookkeepingOf(status).served?.seq, requests: attributionsOf(requests) };
+  const data = { ...eventDataOf(sync, status), trigger, ...verdict, ...answer };
+  const warning = warningNotice(sync.metadata, verdict.reason, explained(verdict.message, requests));
+  return [notice, { ...warning, event: { what: 'failed', data } }];
+}
+
+/** The ticket up to which the attempt answers requests. A read that lags answers none that waits for more. */
+function ticketServedBy(
+  { trigger, requests, lag, began }: Attempt,
+  status: SecretSyncStatus,
+): number | undefined {
+  const isAnswer = lag
+    ? trigger === 'request' && !lag.requests.some(({ expects }) => expects?.unmetSince === began)
+    : trigger === 'request' || requests.some(({ expects }) => expects?.unmetSince);
+  return isAnswer ? bookkeepingOf(status).served?.seq : undefined;
+}
+
+function explained(summary: string, requests: Attempt['requests']): string {
+  return [summary, explain(requests)].filter(Boolean).join('. ');
+}
+
+function attemptNotice(sync: SecretSync, attempt: Attempt, status: SecretSyncStatus): Notice {
+  const { trigger, dueAt, requests, began, ended, outcome } = attempt;
   const { metadata } = sync;
   const { reason = '', message = '' } = readyOf(status) ?? {};
-  const served = trigger === 'request' ? workId.seq : undefined;
+  const served = ticketServedBy(attempt, status);
   const data = {
     ...eventDataOf(sync, status),
     trigger,
@@ -30,23 +57,28 @@ export function attemptNotice(sync: SecretSync, attempt: Attempt, status: Secret
     served,
     requests: attributionsOf(requests),
   };
-  const why = explain(requests);
-  const explained = (summary: string): string => (why ? `${summary}. ${why}` : summary);
+  const isExplainedAnswer = served !== undefined && explain(requests) !== undefined;
   const normal = (word: string, summary: string): Notice => ({
-    kubernetesEvent: { object: metadata, type: 'Normal', reason: word, message: explained(summary) },
+    kubernetesEvent: {
+      object: metadata,
+      type: 'Normal',
+      reason: word,
+      message: explained(summary, requests),
+    },
   });
 
   if (outcome.result === 'failed') {
     const before = readyOf(sync.status);
     const isNew = before?.reason !== reason || before.observedGeneration !== metadata.generation;
-    const warning = isNew || (served && why) ? warningNotice(metadata, reason, explained(message)) : {};
+    const warning =
+      isNew || isExplainedAnswer ? warningNotice(metadata, reason, explained(message, requests)) : {};
     return { ...warning, event: { what: 'failed', data }, timing: { began, ended } };
   }
 
   const { name, revision, changedKeys } = outcome.written;
   const timing = { began, ended, requestDueAt: served && dueAt };
   if (!changedKeys) {
-    const answer = why ? normal('Unchanged', `Secret ${name} is unchanged`) : {};
+    const answer = isExplainedAnswer ? normal('Unchanged', `Secret ${name} is unchanged`) : {};
     return { ...answer, event: { what: 'unchanged', data }, timing };
   }
   return {

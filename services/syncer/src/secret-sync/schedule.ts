@@ -10,6 +10,7 @@ import {
   pollAfter,
   pollingOf,
   requeueAtOf,
+  rereadAt,
   SECOND,
   type SecretSync,
   type Surroundings,
@@ -35,12 +36,17 @@ export function plannedRead(
   book: Bookkeeping,
   around: Surroundings,
 ): number | undefined {
-  const { attempt = 0, deadline, kept } = book;
+  const { attempt = 0, deadline, kept, requests } = book;
   const stored = kept ? spec.sources.filter((source) => !(idOf(source) in kept.written)) : spec.sources;
   const backends = backendsOf({ metadata, spec: { sources: stored } }).flatMap(
     (ref) => around.backend(ref) ?? [],
   );
-  return earliest([pollAfter(metadata.uid, attempt, pollingOf(spec, backends)), deadline, kept?.replaceAt]);
+  return earliest([
+    pollAfter(metadata.uid, attempt, pollingOf(spec, backends)),
+    deadline,
+    kept?.replaceAt,
+    rereadAt(requests, attempt),
+  ]);
 }
 
 /** The planned read, or the requeue-at annotation's if that is sooner and has not had its read. Infinity for none. */

@@ -16,9 +16,9 @@ import {
   type Surroundings,
 } from '@freshet/api';
 import { restartStateOf } from '../delivery/restarts.ts';
+import type { Attempt } from './attempt.ts';
 import { conditionsOf, type Findings } from './conditions.ts';
 import type { FollowUpResults } from './follow-up.ts';
-import type { Attempt } from './outcome.ts';
 import { nextFollowUpAt, nextSyncAt, plannedRead, repairsAfter, unreportedExpiryOf } from './schedule.ts';
 
 export function statusAfterAttempt(
@@ -27,16 +27,18 @@ export function statusAfterAttempt(
   results: FollowUpResults,
   around: Surroundings,
 ): SecretSyncStatus {
-  const { trigger, workId, inputs, demands, requests, began, ended, outcome } = attempt;
+  const { trigger, workId, inputs, demands, requests, began, ended, outcome, lag } = attempt;
   const { metadata, status } = sync;
   const before = bookkeepingOf(status);
   const timing = { uid: metadata.uid, began, ended, backoffs: backoffsAfter(attempt, before) };
+  const lagging = lag?.result === 'repeated' ? lag.requests : undefined;
+  const unanswered = outcome.result === 'failed' ? requests : lagging;
   const book: Bookkeeping = {
     ...lasting(before),
     attempt: began,
     kept: results.kept,
     demands: outcome.result === 'failed' && newestDemand(demands) > 0 ? demands : undefined,
-    requests: outcome.result === 'failed' && requests.length > 0 ? requests : undefined,
+    requests: unanswered?.length ? unanswered : undefined,
     repairs: trigger === 'drift' ? repairsAfter(before, began) : undefined,
     served: trigger === 'request' ? workId : before.served,
   };
@@ -58,7 +60,9 @@ export function statusAfterAttempt(
     );
   }
 
-  const { written, deadlines, expiresAt, ids, sources, memos, warnings } = outcome;
+  const { written, deadlines, expiresAt, reads, memos, warnings } = outcome;
+  const ids = [...new Set(reads.flatMap((read) => read.ids ?? []))];
+  const sources = reads.flatMap(({ source: { key }, version }) => (key ? { key, version } : []));
   const { name, revision, mergedKeys } = written;
   const synced: SecretSyncStatus = {
     ...attempted,
@@ -84,7 +88,7 @@ export function statusAfterAttempt(
     memos,
     idsSince: ids.some((id) => !status?.ids?.includes(id)) ? workId.time : undefined,
   };
-  const message = [`Secret ${name} is up to date`, ...warnings].join('. ');
+  const message = [lag?.message ?? `Secret ${name} is up to date`, ...warnings].join('. ');
   return settled(sync, synced, newBook, { ready: { reason: 'Synced', message }, ...results }, ended);
 }
 

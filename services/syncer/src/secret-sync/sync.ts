@@ -63,8 +63,13 @@ export async function runSync(
       warnings: content.warnings,
       followsCredentials: sources.some(({ endsWithCredentials }) => endsWithCredentials),
       deadlines: deadlinesOf(sources.map((source, index) => ({ ...source, expiresAt: expiries[index] }))),
-      ids: [...new Set(sources.flatMap(({ ids }) => ids ?? []))],
-      sources: sources.flatMap(({ source: { key }, version }) => (key ? { key, version } : [])),
+      reads: sources.map(({ source, version, ids, issued, isUnkept }) => ({
+        source,
+        version,
+        ids,
+        issued,
+        isUnkept,
+      })),
       memos: memos.length > 0 ? Object.fromEntries(memos) : undefined,
     };
   } catch (error) {

@@ -20,6 +20,8 @@ export interface Contribution extends Omit<Reading, 'value' | 'lease'> {
   type?: string;
   /** Others have merged into the source Secret, so its stated expiry may not cover all of its keys. */
   isPartlyStated?: boolean;
+  /** It was issued, and is too large to be kept. */
+  isUnkept?: boolean;
 }
 
 /**
@@ -121,9 +123,18 @@ async function contributionOf(
     const { value, lease, ...facts } = reading;
     let { warning } = facts;
     if (source.lease && !lease) warning = 'it has no lease; remove lease';
-    if (facts.issued && !isKept) warning = 'it is too large to be kept, so each sync issues it anew';
+    const isUnkept = facts.issued && !isKept;
+    if (isUnkept) warning = 'it is too large to be kept, so each sync issues it anew';
     const data = prepared.extract(value, allowance);
-    return { ...facts, issued: isKept, source, identity, data, warning: warning && `${label}: ${warning}` };
+    return {
+      ...facts,
+      issued: isKept,
+      isUnkept,
+      source,
+      identity,
+      data,
+      warning: warning && `${label}: ${warning}`,
+    };
   } catch (error) {
     const isAbsent = error instanceof SyncFailure && error.reason === 'SourceNotFound';
     if (isAbsent && source.optional) return { source, data: new Map() };

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { SECRET_SYNCS } from '@freshet/kube';
 import { until } from '@freshet/sandbox';
 import { describe, expect } from 'vitest';
 import { sharedTest as test } from '@freshet/harness/fixtures';
@@ -18,6 +19,58 @@ const recorded = (t, message) =>
     const { items } = await t.world.kube.call('GET', `/api/v1/namespaces/${t.namespace}/events`);
     return items.some((event) => event.message === message);
   });
+
+describe.concurrent('a read that lags', () => {
+  test('is repeated until it gives the version, and only then answers the request', async ({ t, world }) => {
+    t.driver.set('k', { data: { a: 'old' }, version: '9' });
+    t.driver.set('lease', { data: { user: 'u' }, issued: true });
+    const sources = ['k', 'lease'].flatMap((key) => fromDriver(key).sources);
+    await t.synced('db', { sources, ...NEVER });
+    const request = because('rotated');
+    const { objects } = await requeue(t, { ...request, name: undefined, id: 'k', version: '10' });
+    const { data } = await t.event('unchanged', 'db');
+    expect(data.message).toContain('no read has given version "10"');
+    expect(data).not.toHaveProperty('served');
+
+    t.driver.set('k', { data: { a: 'new' }, version: '10' });
+    const answer = (await t.event('changed', 'db', 2)).data;
+    expect(answer).toMatchObject({ served: objects[0].ticket, message: 'Secret db is up to date' });
+    expect(answer.requests).toEqual([request]);
+    expect(answer).not.toHaveProperty('nextSync');
+    expect(t.driver.readsOf('lease')).toHaveLength(1);
+    expect(await world.metric('freshet_lagging_syncs_total', 'repeated')).toBeGreaterThanOrEqual(1);
+  });
+
+  test('is repeated for an expected change', async ({ t }) => {
+    t.driver.set('k', { data: { a: 'old' } });
+    await t.synced('db', fromDriver('k', NEVER));
+    await t.requeue('db', { expectChange: true });
+    await t.event('unchanged', 'db');
+    t.driver.set('k', { data: { a: 'new' } });
+    expect((await t.event('changed', 'db', 2)).data).not.toHaveProperty('nextSync');
+  });
+
+  test('holds up no other request, and fails its own once the time is up', async ({ t, world }) => {
+    t.driver.set('k', { data: { a: 'old' }, version: '7' });
+    await t.synced('db', fromDriver('k', NEVER));
+    await requeue(t, { ...because('a typo'), version: '80' });
+    await t.event('unchanged', 'db');
+    const [{ ticket }] = (await requeue(t, { requestId: randomUUID() })).objects;
+    await until('an answer', () => t.events('unchanged', 'db').some(({ data }) => data.served === ticket));
+
+    // The status alone holds the wait, so the test can make it old.
+    await until('the status is backdated', async () => {
+      const object = await t.get('SecretSync', 'db');
+      const { requests, served } = object.status.internal;
+      requests[0].expects.unmetSince -= 3_600_000;
+      return served.seq === ticket && world.kube.replaceStatus(SECRET_SYNCS, object, object.status);
+    });
+    const { data } = await t.event('failed', 'db');
+    expect(data).toMatchObject({ reason: 'VersionNotSeen', served: ticket });
+    expect(data).not.toHaveProperty('nextSync');
+    await recorded(t, `${data.message}. Requested by "on-call": "a typo"`);
+  });
+});
 
 describe.concurrent('the reason of a request', () => {
   test('is in the events of the sync that it caused, and of no other', async ({ t }) => {

@@ -1,0 +1,92 @@
+/** Tells whether a sync has read what its requests expected. A standby or a cache may still give the old value. */
+import {
+  backendOf,
+  type Expectation,
+  isOlder,
+  newestExpectations,
+  type PendingRequest,
+  quote,
+  rereadAt,
+  type SecretSync,
+  type Surroundings,
+} from '@freshet/api';
+import { matchesBySpelling } from '@freshet/backends/specs';
+import type { SourceRead, Synced } from './outcome.ts';
+
+export interface Lag {
+  /** All of the sync's requests. Only those that are not met still expect something. */
+  requests: PendingRequest[];
+  /** What becomes of the read. */
+  result: 'repeated' | 'abandoned';
+  /** Takes the place of "up to date". */
+  message: string;
+}
+
+export interface LagFacts {
+  sync: SecretSync;
+  around: Pick<Surroundings, 'backend'>;
+  outcome: Pick<Synced, 'reads'> & { written: Pick<Synced['written'], 'name' | 'changedKeys'> };
+  began: number;
+}
+
+/** Undefined if the requests have their answer. */
+export function lagOf(pending: readonly PendingRequest[], facts: LagFacts): Lag | undefined {
+  const { outcome, began } = facts;
+  const subjectOf = ({ id }: Expectation): number[] =>
+    readsMeantBy(id, facts).map((read) => outcome.reads.indexOf(read));
+  const newest = newestExpectations(pending, subjectOf);
+  const requests = pending.map(({ expects, ...request }) => ({
+    ...request,
+    expects: expects && newest.has(expects) ? unmet(expects, facts) : undefined,
+  }));
+
+  // Another sync would issue anew a value that could not be kept.
+  const isRepeated =
+    rereadAt(requests, began) !== undefined && !outcome.reads.some(({ isUnkept }) => isUnkept);
+  const version = requests.findLast(({ expects }) => expects?.version)?.expects?.version;
+  // A change that never shows was most likely read before the request came.
+  if (!isRepeated && version === undefined) return undefined;
+
+  const missing = version === undefined ? 'the change' : `version ${quote(version)}`;
+  const lack = `Secret ${outcome.written.name} is written, but no read has given ${missing} that a request announced`;
+  return isRepeated
+    ? { requests, result: 'repeated', message: `${lack}; Freshet will read again` }
+    : { requests, result: 'abandoned', message: `${lack}; check the version at the backend, and requeue` };
+}
+
+/** What is still to be expected after this sync. */
+function unmet(expects: Expectation, facts: LagFacts): Expectation | undefined {
+  const { id, version: wanted, unmetSince = Infinity } = expects;
+  const reads = readsMeantBy(id, facts);
+  if (wanted && reads.some(({ version }) => version && !isOlder(version, wanted))) return undefined;
+
+  const stored = reads.filter(({ source, version, issued }) => !issued && !isPinned(source.version, version));
+  // A source that reports no version, or follows a label, can show only that it has changed.
+  const incomparable = stored.filter(({ source, version }) => !wanted || !version || source.version);
+  if (stored.length === 0 || incomparable.some((read) => hasChanged(read, facts))) return undefined;
+  const version = incomparable.length < stored.length ? wanted : undefined;
+  return { ...expects, version, unmetSince: Math.min(unmetSince, facts.began) };
+}
+
+/** A request that names none of the sources may mean any that has a backend. */
+function readsMeantBy(id: string | undefined, { sync, around, outcome }: LagFacts): SourceRead[] {
+  const reads = outcome.reads.filter(({ source }) => backendOf(sync, source));
+  if (id === undefined) return reads;
+  const named = reads.filter(({ source, ids = [] }) => {
+    const ref = backendOf(sync, source);
+    const spec = ref && around.backend(ref)?.spec;
+    return source.key === id || ids.includes(id) || (spec && matchesBySpelling(id, source, spec, ids));
+  });
+  return named.length > 0 ? named : reads;
+}
+
+function isPinned(asked: string | number | undefined, given: string | undefined): boolean {
+  return asked !== undefined && String(asked) === given;
+}
+
+// A new version counts even if the keys that are selected from it are the same.
+function hasChanged({ source, version }: SourceRead, { sync, outcome }: LagFacts): boolean {
+  const before = sync.status?.sources?.filter(({ key }) => key === source.key) ?? [];
+  const isNewVersion = before.length > 0 && before.every((known) => known.version !== version);
+  return outcome.written.changedKeys !== undefined || isNewVersion;
+}
