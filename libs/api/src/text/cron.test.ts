@@ -20,6 +20,7 @@ test.for([
   ['0 0 29 feb *', 'America/New_York', '2027-01-05T12:00Z', '2028-02-29T05:00Z'],
   ['@monthly', 'Pacific/Kiritimati', '2027-01-05T12:00Z', '2027-01-31T10:00Z'],
   ['0 3 * * 1-5,3', 'UTC', '2027-01-05T12:00Z', '2027-01-06T03:00Z'],
+  ['0 3 * * 0-sun', 'UTC', '2027-01-05T12:00Z', '2027-01-10T03:00Z'],
   ['0 3 * * 0,7', 'UTC', '2027-01-05T12:00Z', '2027-01-10T03:00Z'],
 ] as const)('%j in %j after %s', ([schedule, timeZone, after, expected]) => {
   expect(next({ schedule, timeZone }, Date.parse(after))).toBe(Date.parse(expected));
@@ -41,6 +42,8 @@ test.for([
   ['30 0 * * *', 'America/Santiago', '2027-09-05T04:00Z', [30]],
   ['30 23 * * *', 'America/Santiago', '2027-04-04T03:00Z', [-30]],
   ['15 2 * * *', 'Australia/Lord_Howe', '2027-10-02T15:30Z', [15]],
+  ['15,40 2 * * *', 'Australia/Lord_Howe', '2027-10-02T15:30Z', [10, 15]],
+  ['0 2,3 * * *', 'Antarctica/Troll', '2027-03-28T01:00Z', [0, 60]],
   ['45 1 * * *', 'Australia/Lord_Howe', '2027-04-03T15:00Z', [-15]],
 ] as const)('%j in %s around %s, from whenever it is asked', ([schedule, timeZone, change, minutes]) => {
   const at = Date.parse(change);

@@ -60,7 +60,7 @@ function search(schedule: string, zone: string, after: number): Parsed<number> {
 /** Unlike cron, the parser finds that MON-SUN runs backwards, and refuses a list whose items overlap, such as 1-5,3. */
 function normalized(schedule: string): string {
   const texts = schedule
-    .replace(/(?<!sun)-sun\b/gi, '-7')
+    .replace(/(?<!sun|0)-sun\b/gi, '-7')
     .trim()
     .split(/\s+/);
   const fields = texts.map((text, index) => {
@@ -78,9 +78,15 @@ function normalized(schedule: string): string {
 function firstTime(cron: CronExpression, zone: string, after: number): number {
   // Just after a gap, a time from within it may be yet to come.
   cron.reset(new Date(after + Math.min(offsetAt(after - LONGEST_CHANGE, zone), offsetAt(after, zone))));
+  let first = Infinity;
   for (;;) {
-    const time = instantOf(cron.next().getTime(), zone);
-    if (time > after) return time;
+    const wallClock = cron.next().getTime();
+    const time = instantOf(wallClock, zone);
+    if (time <= after) continue;
+    first = Math.min(first, time);
+    // A time from within a gap is put off, so a later one by the clock may come before it.
+    const isInGap = time + offsetAt(time, zone) !== wallClock;
+    if (!isInGap) return first;
   }
 }
 
