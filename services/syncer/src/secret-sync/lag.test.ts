@@ -56,6 +56,15 @@ test.for([
   ['no version, and a change', [{ version: '8' }], [read(undefined)], undefined, CHANGED],
   ['the expected change', [{}], [read('7')], undefined, CHANGED],
   ['a change in a key that is not selected', [{}], [read('2', { key: 'kv/known' })], undefined],
+  [
+    'a change in another source',
+    [{ id: 'kv/known' }],
+    [read('1', { key: 'kv/known' }), OTHER],
+    'repeated',
+    CHANGED,
+  ],
+  ['new data under the same version', [{}], [read('1', { key: 'kv/known' })], undefined, CHANGED],
+  ['a pinned version id', [{ version: 'b' }], [read('a', { pin: 'uuid/a' })], undefined],
   ['no change', [{}], [read('1', { key: 'kv/known' })], 'repeated'],
 ])('a read that gives %s', ([, expectations, reads, result, more]) => {
   expect(lagAfter(asking(...expectations), reads, more)?.result).toBe(result);

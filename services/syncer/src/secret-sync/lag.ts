@@ -80,13 +80,16 @@ function readsMeantBy(id: string | undefined, { sync, around, outcome }: LagFact
   return named.length > 0 ? named : reads;
 }
 
+// A source may mark a version id with a prefix, such as uuid/, to tell it from a label.
 function isPinned(asked: string | number | undefined, given: string | undefined): boolean {
-  return asked !== undefined && String(asked) === given;
+  return asked !== undefined && (String(asked) === given || String(asked).endsWith(`/${given}`));
 }
 
-// A new version counts even if the keys that are selected from it are the same.
 function hasChanged({ source, version }: SourceRead, { sync, outcome }: LagFacts): boolean {
   const before = sync.status?.sources?.filter(({ key }) => key === source.key) ?? [];
-  const isNewVersion = before.length > 0 && before.every((known) => known.version !== version);
-  return outcome.written.changedKeys !== undefined || isNewVersion;
+  // A new version counts even if the keys that are selected from it are the same.
+  if (before.length > 0 && before.every((known) => known.version !== version)) return true;
+  // Beside a source that is still at its version, the keys that changed are another's.
+  const isAnothersChange = version !== undefined && before.length > 0 && outcome.reads.length > 1;
+  return outcome.written.changedKeys !== undefined && !isAnothersChange;
 }
