@@ -134,12 +134,13 @@ export class StreamReader {
     this.signal.addEventListener('abort', stop);
     try {
       if (this.signal.aborted) return;
-      if (this.#isDurable) return yield* messages;
       let delivered = 0;
       for await (const message of messages) {
-        // A gap means that a message was lost on its way, and only a new consumer sends it again.
-        if (message.info.deliverySequence !== ++delivered) return;
-        this.#position = message.seq + 1;
+        if (!this.#isDurable) {
+          // A gap means that a message was lost on its way, and only a new consumer sends it again.
+          if (message.info.deliverySequence !== ++delivered) return;
+          this.#position = message.seq + 1;
+        }
         yield message;
       }
     } finally {

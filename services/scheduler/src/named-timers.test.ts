@@ -17,7 +17,7 @@ class Stores {
   now = START;
   pause = async () => {};
   /** All that has reached freshet.due, also before NATS was emptied. */
-  fired = [];
+  fired: string[] = [];
   counts = new Map();
 
   constructor() {

@@ -58,7 +58,9 @@ export function openBoundedStreams(service: Service, bus: Bus): BoundedStreams {
 
 export function requestStreamsOn(bus: Bus, { due, timed }: BoundedStreams): RequestStreams {
   return {
-    fire: async (id, request) => void (await due.publish(DUE_SUBJECT, request, { id })),
+    fire: async (id, request) => {
+      await due.publish(DUE_SUBJECT, request, { id });
+    },
     reject: (id, data) => bus.emit({ what: 'rejected', data }, { id: `rejected-${id}` }),
     reportCancel: (id, data) => bus.emit({ what: 'cancelled', data }, { id: `cancelled-${id}` }),
     keepCopy: (copy) => keepTimedCopy(timed, copy),

@@ -50,7 +50,7 @@ test('two schedulers keep the order of a burst of moves and cancels', async () =
       ...[3, 1, 2].map((hours) => set(timerId, at + hours * HOUR, { reason: `${hours}` })),
       cancel(timerId),
       cancel(timerId, { requestId: `again ${timerId}` }),
-      index % 2 === 0 && set(timerId, at, { reason: 'last' }),
+      ...(index % 2 === 0 ? [set(timerId, at, { reason: 'last' })] : []),
     ]),
   );
   await takenUp();
