@@ -84,7 +84,7 @@ function subjectFor({ namespace }: EventOptions): string {
   return namespace ? `${EVENTS_SUBJECT}.*.*.${namespace}.>` : `${EVENTS_SUBJECT}.>`;
 }
 
-function eventIn(message: JsMsg): FreshetEvent | undefined {
+export function eventIn(message: JsMsg): FreshetEvent | undefined {
   const event: Partial<FreshetEvent> | undefined = bodyOf(message);
   const isEvent = typeof event?.type === 'string' && typeof event.data === 'object' && event.data !== null;
   return isEvent && Date.parse(event.time ?? '') ? (event as FreshetEvent) : undefined;

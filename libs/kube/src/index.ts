@@ -4,6 +4,7 @@ export * from './election.ts';
 export * from './errors.ts';
 export * from './event-recorder.ts';
 export * from './informer.ts';
+export { loadKubeConfig } from './kubeconfig.ts';
 export * from './lease-lock.ts';
 export * from './reachability.ts';
 export * from './resources.ts';

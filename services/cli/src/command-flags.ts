@@ -4,13 +4,14 @@ import { kubeSettings } from '@freshet/kube/settings';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { addAccess, addGlobalFlags } from './access/flags.ts';
 import type { EventsFlags } from './commands/events.ts';
-import type { RequeueFlags } from './requeue/flags.ts';
+import type { HistoryFlags } from './commands/history.ts';
 import type { ScheduleFlags } from './commands/schedule.ts';
 import type { StatusFlags } from './commands/status.ts';
 import type { SuspendFlags } from './commands/suspend.ts';
 import type { TreeFlags } from './commands/tree.ts';
 import type { VerifyFlags } from './commands/verify.ts';
 import { addDoctor } from './doctor/flags.ts';
+import type { RequeueFlags } from './requeue/flags.ts';
 import { addSettings } from './setting-flags.ts';
 
 // Commander would keep the last, and drop the others without a word.
@@ -187,6 +188,31 @@ function addEvents(program: Command): void {
   });
 }
 
+function addHistory(program: Command): void {
+  const command = program
+    .command('history')
+    .summary('Show what happened, and why')
+    .description(
+      'Show what happened to an object and why, oldest first. Give a name or --id. ' +
+        'Without a way to NATS, it shows what the Kubernetes Events and the status tell.',
+    )
+    .argument('[name]', 'the SecretSync NAME, or NAMESPACE/NAME')
+    .option('--id <id>', "all with this in spec.ids, in status.ids or as a source's key", onlyOnce);
+  withNamespace(command, "the kubeconfig's, but all namespaces for --id")
+    .option('--kind <kind>', 'only objects of this kind', onlyOnce)
+    .option('--since <duration|time>', 'from then on, such as 2h or 2027-01-05T03:00:00Z')
+    .option('--until <duration|time>', 'up to then')
+    .option('--json', 'print each event as one line of CloudEvents JSON')
+    .addHelpText(
+      'after',
+      examples('freshet history db -n shop', 'freshet history --id account-42 --since 2d --until 1d'),
+    );
+  const read = addAccess(command);
+  command.action(async (name: string | undefined, flags: HistoryFlags) =>
+    (await import('./commands/history.ts')).history(name, flags, read()),
+  );
+}
+
 function addStatus(program: Command): void {
   const command = program
     .command('status')
@@ -243,6 +269,7 @@ export function addClusterCommands(program: Command): void {
   addVerify(program);
   addSuspendAndResume(program);
   addEvents(program);
+  addHistory(program);
   addStatus(program);
   addSchedule(program);
   addTree(program);

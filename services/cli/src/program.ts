@@ -5,19 +5,22 @@ import type { serviceSettings, SettingValues } from '@freshet/runtime/settings';
 import { settings as schedulerSettings } from '@freshet/scheduler/settings';
 import { settings as syncerSettings } from '@freshet/syncer/settings';
 import { settings as watcherSettings } from '@freshet/watcher/settings';
-import { Command } from 'commander';
+import { Argument, Command } from 'commander';
 import { addClusterCommands, examples } from './command-flags.ts';
 import type { ImportFlags } from './commands/import.ts';
 import type { RenderFlags } from './commands/render.ts';
+import { COMPLETE, SCRIPTS } from './completion/scripts.ts';
 import { addSettings } from './setting-flags.ts';
 
 /** Only the flags are defined here. Each command's code is loaded when it runs. */
-export function createProgram(version: string): Command {
-  const program = new Command('freshet')
+export function createProgram(name: string, version: string): Command {
+  const program = new Command(name)
     .description('Keeps Kubernetes Secrets fresh: never stale, and never read without a reason.')
     .version(version)
-    // A misspelt --flag=value is quoted whole, and the value may be a password.
     .configureOutput({
+      // The examples in the help are written for the name freshet.
+      writeOut: (text) => process.stdout.write(text.replace(/(?<=^ {2}|\| )freshet(?= [a-z])/gm, name)),
+      // A misspelt --flag=value is quoted whole, and the value may be a password.
       outputError: (text, write) => write(text.replace(/(unknown option '[^=']*)=.*'/s, "$1'")),
     })
     .showHelpAfterError('Add --help to see how it is used.')
@@ -29,6 +32,7 @@ export function createProgram(version: string): Command {
   addImport(program);
   addCrds(program);
   addDev(program);
+  addCompletion(program);
 
   program.commandsGroup('Services:');
   addService(
@@ -147,6 +151,26 @@ function addCrds(program: Command): void {
     .description('Print the CustomResourceDefinitions as YAML')
     .addHelpText('after', '\nExample:\n  freshet crds | kubectl apply --server-side -f -')
     .action(async () => (await import('./commands/crds.ts')).printCrds());
+}
+
+function addCompletion(program: Command): void {
+  program
+    .command('completion')
+    .description('Print the script that lets a shell complete commands, flags and names')
+    .addArgument(new Argument('<shell>', 'the shell').choices(Object.keys(SCRIPTS)))
+    .addHelpText(
+      'after',
+      examples(
+        'freshet completion bash > ~/.local/share/bash-completion/completions/freshet',
+        'freshet completion zsh > "${fpath[1]}/_freshet"',
+        'freshet completion fish > ~/.config/fish/completions/freshet.fish',
+      ),
+    )
+    .action((shell: keyof typeof SCRIPTS) => void process.stdout.write(SCRIPTS[shell]));
+  program
+    .command(COMPLETE, { hidden: true })
+    .argument('[word...]')
+    .action(async (words: string[]) => (await import('./commands/complete.ts')).complete(program, words));
 }
 
 function addDev(program: Command): void {

@@ -1,4 +1,4 @@
-import { OBJECT_EVENTS, parseDuration, parseTime, quote } from '@freshet/api';
+import { OBJECT_EVENTS, quote } from '@freshet/api';
 import type { EventKind } from '@freshet/client';
 import type { Access } from '../access/flags.ts';
 import { reachNats } from '../access/nats.ts';
@@ -6,9 +6,10 @@ import { clientOn } from '../connect.ts';
 import { eventLine } from '../output/event-line.ts';
 import { print, printJson } from '../output/terminal.ts';
 import { namedObject } from '../scope.ts';
+import { pastTimeIn } from '../time-flag.ts';
 import { UsageError } from '../usage-error.ts';
 
-const TYPES: readonly EventKind[] = [...OBJECT_EVENTS, 'matched', 'rejected'];
+const TYPES: readonly EventKind[] = [...OBJECT_EVENTS, 'matched', 'cancelled', 'rejected'];
 
 export interface EventsFlags {
   namespace?: string;
@@ -18,7 +19,7 @@ export interface EventsFlags {
 }
 
 export async function events(name: string | undefined, flags: EventsFlags, access: Access): Promise<void> {
-  const since = flags.since === undefined ? undefined : new Date(startOf(flags.since));
+  const since = flags.since === undefined ? undefined : new Date(pastTimeIn('--since', flags.since));
   const types = flags.type?.split(',').map(typeNamed);
   const object = namedObject(name ?? '', flags);
   const client = await clientOn(await reachNats(access));
@@ -40,12 +41,4 @@ function typeNamed(text: string): EventKind {
   const type = TYPES.find((candidate) => candidate === text.trim().replace('dev.freshet.', ''));
   if (!type) throw new UsageError(`--type: ${quote(text)} is no event; use ${TYPES.join(', ')}`);
   return type;
-}
-
-function startOf(since: string): number {
-  const duration = parseDuration(since);
-  if (duration.ok) return Math.max(0, Date.now() - duration.value);
-  const time = parseTime(since);
-  if (time.ok) return Math.max(0, time.value);
-  throw new UsageError(`--since: ${/^\d{4}-/.test(since) ? time.problem : duration.problem}`);
 }

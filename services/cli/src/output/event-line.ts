@@ -1,5 +1,5 @@
 import { keyOf, type RequeueTarget } from '@freshet/api';
-import type { FreshetEvent, ObjectEventData } from '@freshet/client';
+import type { FreshetEvent, ObjectEventData, RequestOrigin } from '@freshet/client';
 import { type Colour, paint } from './terminal.ts';
 
 export const EVENT_COLOURS: Record<string, Colour> = {
@@ -11,13 +11,14 @@ export const EVENT_COLOURS: Record<string, Colour> = {
   rejected: 'red',
   skipped: 'yellow',
   deleted: 'yellow',
+  cancelled: 'yellow',
   matched: 'cyan',
 };
 
 /** One event for a person to read. */
 export function eventLine(event: FreshetEvent): string {
   const what = event.type.replace('dev.freshet.', '');
-  return `${clockTime(event.time)}  ${paint(EVENT_COLOURS[what], what.padEnd(9))}  ${paint(undefined, detailsOf(event))}`;
+  return `${clockTime(event.time)}  ${paint(EVENT_COLOURS[what], what.padEnd(9))}  ${paint(undefined, detailsOf(event).filter(Boolean).join('  '))}`;
 }
 
 export function describeTarget({
@@ -34,26 +35,42 @@ export function describeTarget({
   return `${field} ${value}${namespace ? ` in ${namespace}` : ''}`;
 }
 
-function detailsOf({ data }: FreshetEvent): string {
-  if ('count' in data) return `${describeTarget(data)}: ${data.count} matched`;
-  return 'requestId' in data ? `request ${data.requestId}: ${data.message}` : objectDetails(data);
+type Part = string | false | undefined;
+
+function detailsOf({ data }: FreshetEvent): Part[] {
+  if ('objects' in data) return [`${describeTarget(data)}: ${data.count} matched`, originOf(data)];
+  if ('timerId' in data) {
+    const timer = `timer ${word(data.timerId)}${data.namespace ? ` in ${data.namespace}` : ''}`;
+    return [`${timer}: ${data.count > 0 ? 'removed' : 'none was pending'}`, originOf(data)];
+  }
+  return 'requestId' in data ? [`request ${word(data.requestId)}: ${data.message}`] : objectDetails(data);
 }
 
-function objectDetails(data: ObjectEventData): string {
-  const { trigger, changedKeys = [], nextSync, expiresAt, reason, message } = data;
-  const parts = [
+function objectDetails(data: ObjectEventData): Part[] {
+  const { trigger, changedKeys = [], requests = [], nextSync, expiresAt, reason, message } = data;
+  return [
     data.kind === 'SecretSync' ? keyOf(data) : `${data.kind} ${keyOf(data)}`,
-    reason && reason !== 'Synced' && reason !== 'Woken' && `${reason}: ${message}`,
+    reason !== 'Synced' && reason !== 'Woken' && [reason, message].filter(Boolean).join(': '),
     changedKeys.length > 0 && `keys=${changedKeys.join(',')}`,
     trigger && `trigger=${trigger}`,
+    ...requests.map(originOf),
     nextSync && `next=${clockTime(nextSync)}`,
     expiresAt && `expires=${clockTime(expiresAt)}`,
   ];
-  return parts.filter(Boolean).join('  ');
+}
+
+function originOf({ requestId, requester, reason }: RequestOrigin): string {
+  const fields = Object.entries({ request: requestId, requester, reason });
+  return fields.flatMap(([name, text]) => (text ? `${name}=${word(text)}` : [])).join(' ');
+}
+
+/** Anything more than a plain word is quoted, so that a user's text cannot pass for further fields. */
+function word(text: string): string {
+  return /^[\w.:/@-]+$/.test(text) ? text : JSON.stringify(text);
 }
 
 /** Local time, with the date unless that is today's. */
-function clockTime(time: string): string {
+export function clockTime(time: string): string {
   const date = new Date(time);
   const [day, clock = ''] = new Date(date.getTime() - date.getTimezoneOffset() * 60_000)
     .toISOString()

@@ -1,0 +1,90 @@
+import { printable, type RequeueTarget } from '@freshet/api';
+import type { Bus } from '@freshet/bus';
+import type { Access } from '../access/flags.ts';
+import { NoWayToNats, reachNats, unlessNoWay } from '../access/nats.ts';
+import { Cluster } from '../cluster.ts';
+import { historyFromCluster } from '../history/from-cluster.ts';
+import { historyFromNats } from '../history/from-nats.ts';
+import type { History, Period } from '../history/history.ts';
+import { historyLines } from '../history/lines.ts';
+import { findMatches } from '../matches.ts';
+import { describeTarget } from '../output/event-line.ts';
+import { print, printJson } from '../output/terminal.ts';
+import { requestFor, type TargetFlags } from '../target.ts';
+import { pastTimeIn } from '../time-flag.ts';
+import { UsageError } from '../usage-error.ts';
+
+export interface HistoryFlags extends TargetFlags {
+  since?: string;
+  until?: string;
+  json?: boolean;
+}
+
+export async function history(name: string | undefined, flags: HistoryFlags, access: Access): Promise<void> {
+  if (!name === !flags.id) throw new UsageError('give either a name or --id');
+  const period = periodOf(flags);
+  const target = await requestFor(name, flags, access);
+
+  const bus = await reachNats(access).catch(unlessNoWay);
+  const { events, notes } =
+    bus instanceof NoWayToNats
+      ? await withoutNats(bus, target, period, access)
+      : await withNats(bus, target, period, access).finally(() => bus.close());
+
+  if (flags.json) for (const event of events) printJson(event);
+  else for (const line of historyLines(events)) print(line);
+  if (events.length === 0)
+    notes.unshift(
+      `Nothing is known of ${describeTarget(target)}${(flags.since ?? flags.until) ? ' in that time' : ''}.`,
+    );
+  for (const note of notes) process.stderr.write(`${printable(note)}\n`);
+}
+
+function periodOf(flags: HistoryFlags): Period {
+  const since = flags.since === undefined ? 0 : pastTimeIn('--since', flags.since);
+  const until = flags.until === undefined ? Infinity : pastTimeIn('--until', flags.until);
+  if (until < since) throw new UsageError('--until is before --since; a duration counts back from now');
+  return { since, until };
+}
+
+async function withNats(bus: Bus, target: RequeueTarget, period: Period, access: Access): Promise<History> {
+  const { name, namespace } = target;
+  const known = name
+    ? [{ name, namespace }]
+    : await holdersOfId(target, access).catch((error: Error) => error);
+  try {
+    const found = await historyFromNats(bus, target, known instanceof Error ? [] : known, period);
+    if (known instanceof Error)
+      found.notes.push(`Only objects that a request for this ID has matched are shown: ${known.message}`);
+    return found;
+  } catch (error) {
+    const remedy = 'check that Freshet runs on this NATS, and that your user may replay events';
+    throw new Error(`cannot read the events from NATS (${(error as Error).message}); ${remedy}`, {
+      cause: error,
+    });
+  }
+}
+
+async function holdersOfId(
+  target: RequeueTarget,
+  access: Access,
+): Promise<{ namespace: string; name: string }[]> {
+  const { matches } = await findMatches(new Cluster(access), target);
+  return matches.map(({ metadata }) => metadata);
+}
+
+async function withoutNats(
+  noWay: NoWayToNats,
+  target: RequeueTarget,
+  period: Period,
+  access: Access,
+): Promise<History> {
+  // Only SecretSyncs get Events and a status of Freshet's.
+  if (target.kind && target.kind.toLowerCase() !== 'secretsync') throw noWay;
+  const { events, notes } = await historyFromCluster(new Cluster(access), target, period);
+  const limits = [
+    `This is only what Kubernetes Events and the status show, because NATS is out of reach: ${noWay.message}`,
+    'You cannot see cancels, syncs that changed nothing, or Events that the cluster has dropped, by default after an hour.',
+  ];
+  return { events, notes: [...limits, ...notes] };
+}
