@@ -102,11 +102,18 @@ describe('requeue --wait with nothing but a kubeconfig', () => {
   test('as an administrator', async () => {
     await expectRequeueWaits(install, 'admin', cluster.kubernetes.kubeconfig, '--id', 'admin');
     expect((await freshet('doctor', '--only', 'services')).code).toBe(0);
+    // Only NATS has the event of a match.
+    expect((await freshet('history', '--id', 'admin')).stdout).toMatch(/matched +id admin: 1 matched/);
   });
 
   test('as a tenant', async () => {
     const kubeconfig = await tenantKubeconfig(cluster.group, cluster.kubernetes, 'shop');
     expect(await expectRequeueWaits(install, 'tenant', kubeconfig, 'tenant')).toContain('by annotation');
+    expect(await runFreshet(['history', 'tenant'], { KUBECONFIG: kubeconfig })).toEqual({
+      code: 0,
+      stdout: expect.stringMatching(/changed +shop\/tenant/),
+      stderr: expect.stringContaining('only what Kubernetes Events and the status show'),
+    });
   });
 
   test('a second install is chosen with --install, and reached with its TLS files', async ({

@@ -12,9 +12,9 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
-import { until } from '@freshet/sandbox';
+import { locatePrograms, until } from '@freshet/sandbox';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { PAGES } from '../pages.ts';
 import { ROOT, runFreshet } from '@freshet/harness/world';
@@ -66,6 +66,14 @@ test("the installed package's client runs, and its types pass the docs' examples
   expect((await run(process.execPath, ['--input-type=module', '-e', script], { cwd: project })).stdout).toBe(
     'function\n',
   );
+});
+
+test('kubectl finds the installed package as a plugin, and completes its commands', async () => {
+  const { kubectl } = await locatePrograms(() => {});
+  const env = { PATH: [dirname(command), dirname(process.execPath)].join(delimiter), HOME: project };
+  const help = await run(kubectl, ['freshet', 'history', '--help'], { env });
+  expect(help.stdout).toMatch(/^Usage: kubectl freshet history /);
+  expect((await run(kubectl, ['__complete', 'freshet', 'hi'], { env })).stdout).toMatch(/^history\t/);
 });
 
 test("what the image's last stage copies and links is a working command", async ({ onTestFinished }) => {
