@@ -3,7 +3,7 @@ import { describe } from 'vitest';
 import { sharedTest as test } from '@freshet/harness/fixtures';
 import { tenantKubeconfig } from '@freshet/harness/rights';
 import { fromDriver, NEVER } from '@freshet/harness/tenant';
-import { runFreshet } from '@freshet/harness/world';
+import { iso, runFreshet } from '@freshet/harness/world';
 
 const reason = 'leaked\n\u001B[2J" requester=root';
 const shownReason = String.raw`"leaked\n\u001b[2J\" requester=root"`;
@@ -30,14 +30,14 @@ describe.concurrent('freshet history', () => {
   test('says what happened to a name or an ID, and why', async ({ t, world, expect }) => {
     const { id, firstChange } = await rotate(t);
     const timer = { namespace: t.namespace, timerId: 'rot 42' };
-    await t.requeue('db', { ...timer, at: '2099-01-01T00:00:00Z' });
+    await t.requeue('db', { ...timer, at: iso(Date.now() + 3_600_000) });
     await world.requeue({ namespace: t.namespace, cancel: timer.timerId, reason: 'postponed' });
     await until('it is cancelled', () =>
       world.events.some(({ data }) => data.timerId && data.namespace === t.namespace),
     );
 
     const history = (...args) => world.freshet(['history', ...args]);
-    const afterFirst = new Date(Date.parse(firstChange) + 1).toISOString();
+    const afterFirst = iso(Date.parse(firstChange) + 1);
     const [byName, byId, early, late] = await Promise.all([
       history('db', '-n', t.namespace),
       world.freshet(['history', '--id', id, '--json'], { KUBECONFIG: '/nonexistent' }),
