@@ -89,7 +89,11 @@ async function expectRequeueWaits(subject, name, KUBECONFIG, ...flags) {
   await subject.sync(name, 'old');
   subject.driver.set(name, { data: { password: 'new' } });
   const { code, stdout, stderr } = await runFreshet(['requeue', '--wait', ...flags], { KUBECONFIG });
-  expect([code, stdout], stderr).toEqual([0, expect.stringMatching(/changed[^]*1 of 1 synced/)]);
+  expect({ code, stdout, stderr }).toEqual({
+    code: 0,
+    stdout: expect.stringMatching(/changed[^]*1 of 1 synced/),
+    stderr,
+  });
   const secret = await cluster.kubectl('get', 'secret', name, '-n', subject.tenant, '-o=json');
   expect(atob(JSON.parse(secret).data.password)).toBe('new');
   return stderr;

@@ -22,7 +22,7 @@ import { ROOT, runFreshet } from '@freshet/harness/world';
 const run = promisify(execFile);
 
 const WHAT_EXAMPLES_ASSUME = `import { connect, type Freshet } from 'freshet/client';
-declare const freshet: Freshet, password: string, reconcile: (id?: string) => Promise<void>;`;
+declare const freshet: Freshet, password: string, monday: Date, friday: Date, reconcile: (id?: string) => Promise<void>;`;
 
 /** A user's project, outside the checkout, with the packed package installed. */
 const project = mkdtempSync(join(tmpdir(), 'freshet-project-'));
