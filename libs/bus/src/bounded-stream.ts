@@ -67,7 +67,6 @@ export class BoundedStream {
       const sendIfTight = (): Promise<number | undefined> =>
         this.#sendIfTight(needed, send, options.replaces === undefined);
       const seq = (this.#takeAmple(needed) ? undefined : await this.#serially(sendIfTight)) ?? (await send());
-      this.#lacking = undefined;
       return seq;
     } catch (error) {
       if (!(error instanceof StreamFullError) && !isFull(error)) throw error;
@@ -76,7 +75,14 @@ export class BoundedStream {
     }
   }
 
-  /** Notices room that has come free, also when another scheduler gets the message that was refused. */
+  /** Throws a StreamFullError unless this much is free. */
+  async requireRoom(needed: Capacity): Promise<void> {
+    if (fits(this.#free ?? (await this.#measure()).free, needed)) return;
+    this.#lacking = needed;
+    throw new StreamFullError(`${this.name} is nearly full`);
+  }
+
+  /** Notices room that has come free. */
   async recheck(): Promise<void> {
     const lacking = this.#lacking;
     if (lacking && fits((await this.#measure()).free, lacking)) this.#lacking = undefined;

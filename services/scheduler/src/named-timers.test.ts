@@ -81,6 +81,7 @@ class Stores {
         if (read(key).seq !== seq) return undefined;
         return this.nats.records.set(key, { record, seq: seq + 1, time: this.now }).get(key);
       },
+      requireRoomToWait: () => {},
       createdAt: () => this.nats.created,
     });
     const mirror = paused({
@@ -226,4 +227,14 @@ test('the record of a cancel stays until Redis is told, and while an earlier mes
   await stores.handle(stores.scheduler(), old);
   await stores.deliverRecords(stores.scheduler());
   expect([stores.nats.records.size, stores.redis.jobs.size]).toEqual([0, 0]);
+});
+
+test('the record of a cancel stays while an earlier message is queued, although that was applied', async () => {
+  const stores = new Stores();
+  const scheduler = stores.scheduler();
+  stores.send(set('old', START + 5 * HOUR));
+  await stores.handle(scheduler, stores.send(cancel('c')));
+  stores.now += 2 * HOUR;
+  await stores.deliverRecords(scheduler);
+  expect(stores.nats.records.size).toBe(1);
 });

@@ -10,9 +10,9 @@ import { type Clock, type Logger, Semaphore, within } from '@freshet/runtime';
 import type { QueuedMessages } from './queued-messages.ts';
 import { ARM_AGAIN_MS, foundRoom, pauseForRoom, untilNextLook } from './put-off.ts';
 import type { RequestStreams } from './request-streams.ts';
-import type { TimerMessage } from './timer-message.ts';
+import { type TimerMessage, timeOf } from './timer-message.ts';
 import type { TimerRecords } from './timer-records.ts';
-import { nextRecord } from './timer-state.ts';
+import { isApplied, nextRecord } from './timer-state.ts';
 import type { NamedTimer } from './timer.ts';
 
 /** The record of a timer that has ended stops a scheduler that stalled with an older message from applying that. */
@@ -38,9 +38,15 @@ export class NamedTimers {
     private readonly log: Logger,
   ) {}
 
-  /** Throws a StreamFullError if the message has to wait for room. */
+  /** Throws a StreamFullError if the message has to wait for room. It counts from the queue all the same. */
   async onMessage(message: TimerMessage): Promise<void> {
-    await this.#catchUp(message.key, message.time, message);
+    const { key, time, body } = message;
+    if (!isCancel(body) && timeOf(body) > this.clock.now()) {
+      await this.records.requireRoomToWait().catch(async (error: unknown) => {
+        if (!isApplied(message, (await this.records.read(key)).record)) throw error;
+      });
+    }
+    await this.#catchUp(key, time, message);
   }
 
   /** A record is put off like the copy of any timed request, and so stands in for its job in Redis. */
@@ -69,8 +75,7 @@ export class NamedTimers {
     const remaining = endedAt + KEEP_ENDED_MS - this.clock.now();
     if (remaining > 0) return { againInMs: remaining };
     // Without the record, a message from before its end would count as new when it is delivered again.
-    const { done: isNoneQueued } = await this.queued.of(key, endedAt).next();
-    return isNoneQueued ? 'done' : { againInMs: MINUTE };
+    return (await this.queued.has(key, endedAt)) ? { againInMs: MINUTE } : 'done';
   }
 
   /** Brings a timer to its state at `time`, or just after `last`. */
@@ -97,7 +102,7 @@ export class NamedTimers {
     if (record) await this.records.tellRedis(key, record);
     if (!message) return record;
     if (record?.state === 'ended' && record.id === message.id) await this.#answer(message, record.count);
-    this.queued.forget(message);
+    this.queued.markApplied(message);
     return record;
   }
 

@@ -16,17 +16,22 @@ export class QueuedMessages {
   /** Both are in the order of the stream. */
   readonly #keyOfSeq = new Map<number, string>();
   readonly #seqsOfKey = new Map<string, Set<number>>();
+  readonly #applied = new Set<number>();
   #indexed = { created: '', lastSeq: 0, lastTime: 0 };
   #scan: Promise<void> = Promise.resolve();
   #nextScan: Promise<void> | undefined;
 
   constructor(private readonly stream: RequeueStream) {}
 
-  /** Those that were stored by this time, in order. With `beforeId`, only those that came before that message. */
+  /**
+   * Those that were stored by this time and may not be applied yet, in order. With `beforeId`, only those that came
+   * before that message.
+   */
   async *of(key: string, time: number, beforeId?: string): AsyncGenerator<TimerMessage> {
     if (time >= this.#indexed.lastTime) await this.#scanAnew();
     for (const seq of this.#seqsOfKey.get(key) ?? []) {
       if (seq >= (seqInMessageId(beforeId) ?? Infinity)) return;
+      if (this.#applied.has(seq)) continue;
       const message = await this.#read(seq);
       if (message?.key !== key) this.#forget(seq);
       else if (message.time <= time) yield message;
@@ -34,16 +39,23 @@ export class QueuedMessages {
     }
   }
 
-  /** Spares a later search the message, once it is applied. */
-  forget({ key, id }: TimerMessage): void {
+  /** Spares `of` the reading of a message that is applied, and has yet to be acknowledged. */
+  markApplied({ key, id }: TimerMessage): void {
     const seq = seqInMessageId(id) ?? 0;
-    if (this.#keyOfSeq.get(seq) === key) this.#forget(seq);
+    if (this.#keyOfSeq.get(seq) === key) this.#applied.add(seq);
+  }
+
+  /** Whether one that was stored by this time is still there, applied or not. */
+  async has(key: string, time: number): Promise<boolean> {
+    for (const seq of this.#seqsOfKey.get(key) ?? []) this.#applied.delete(seq);
+    return !(await this.of(key, time).next()).done;
   }
 
   #forget(seq: number): void {
     const key = this.#keyOfSeq.get(seq) ?? '';
     const seqs = this.#seqsOfKey.get(key);
     this.#keyOfSeq.delete(seq);
+    this.#applied.delete(seq);
     if (seqs?.delete(seq) && seqs.size === 0) this.#seqsOfKey.delete(key);
   }
 
@@ -68,15 +80,17 @@ export class QueuedMessages {
       if (isSameStream && seq >= extent.firstSeq) break;
       this.#forget(seq);
     }
-    const firstSeq = Math.max(extent.firstSeq, isSameStream ? this.#indexed.lastSeq + 1 : 1);
-    const found: [number, string][] = [];
+    if (!isSameStream) this.#indexed = { created: extent.created, lastSeq: 0, lastTime: 0 };
+    const firstSeq = Math.max(extent.firstSeq, this.#indexed.lastSeq + 1);
     for await (const stored of this.stream.read(firstSeq, extent.lastSeq)) {
-      const message = timerMessageIn(stored);
-      if (message) found.push([stored.seq, message.key]);
-    }
-    for (const [seq, key] of found) {
-      this.#keyOfSeq.set(seq, key);
-      this.#seqsOfKey.set(key, (this.#seqsOfKey.get(key) ?? new Set<number>()).add(seq));
+      const { seq, time } = stored;
+      const key = timerMessageIn(stored)?.key;
+      if (key) {
+        this.#keyOfSeq.set(seq, key);
+        this.#seqsOfKey.set(key, (this.#seqsOfKey.get(key) ?? new Set<number>()).add(seq));
+      }
+      // A long scan that fails on its way then goes on from there.
+      this.#indexed = { created: extent.created, lastSeq: seq, lastTime: time };
     }
     this.#indexed = extent;
   }

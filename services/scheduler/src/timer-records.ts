@@ -7,6 +7,8 @@ import type { TimerStore } from './timer.ts';
 export interface RecordStream {
   read(key: string): Promise<StoredRecord>;
   replace(key: string, stored: StoredRecord, record: TimerRecord): Promise<StoredRecord | undefined>;
+  /** Throws a StreamFullError if only the room for due requests and cancels is left. */
+  requireRoomToWait(): Promise<void>;
   /** When the stream was made, by the broker's clock. */
   createdAt(): Promise<number>;
 }
@@ -39,6 +41,10 @@ export class TimerRecords {
     // A stream that has been there all along has not lost the record. It has let it go, because the timer had ended.
     const hasEnded = !stored.record && (await this.stream.createdAt()) <= (timeInMessageId(mirrored.id) ?? 0);
     return { ...stored, record: hasEnded ? { state: 'ended', id: mirrored.id } : mirrored };
+  }
+
+  requireRoomToWait(): Promise<void> {
+    return this.stream.requireRoomToWait();
   }
 
   /** Gives the record that now counts, which is another scheduler's if that came first. */

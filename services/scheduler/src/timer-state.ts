@@ -17,12 +17,16 @@ export function nextRecord(
   if (record?.state === 'waiting' && record.at <= time) {
     return { state: 'firing', id: record.id, request: record.request };
   }
-  if (!message || (record && sortableMessageId(message.id) <= sortableMessageId(record.id))) return undefined;
+  if (!message || isApplied(message, record)) return undefined;
 
   const { id, body } = message;
   if (isCancel(body)) return { state: 'ended', id, count: record?.state === 'waiting' ? 1 : 0 };
   const at = timeOf(body);
   return at > time ? { state: 'waiting', id, at, request: body } : { state: 'firing', id, request: body };
+}
+
+export function isApplied({ id }: TimerMessage, record: TimerRecord | undefined): boolean {
+  return record !== undefined && sortableMessageId(id) <= sortableMessageId(record.id);
 }
 
 /** Of two records of one timer, the later has the greater rank. */

@@ -91,22 +91,30 @@ test('what was stored before the time counts, although no scheduler ran until af
   expect(fired).toEqual(new Set(['too late', 'its successor']));
 });
 
-test('while the stream is full a new timer waits, and the others fire and can be cancelled', async () => {
+test('while the stream is full, requests wait in the queue, and still fire, move and are cancelled', async () => {
   const { name, max_bytes } = STREAMS.timers;
-  await set('full: cancelled', Date.now() + HOUR);
-  await set('full: fires', Date.now() + 2000, { reason: 'fires' });
+  await set('full: moved', Date.now() + HOUR);
   await takenUp();
-  const { state } = await bus.manager.streams.info(name);
-  await bus.manager.streams.update(name, { max_bytes: state.bytes + 1000 });
-  await until('the first has fired', () => fired.has('fires'));
-  await set('full: new', Date.now() + HOUR);
-  await cancel('full: cancelled');
+  await bus.manager.streams.update(name, { max_bytes: 1024 * 1024 });
   const isReported = async ({ page }) => (await page('/metrics')).includes(`_full{stream="${name}"} 1`);
-  await until('it is reported', async () => (await Promise.all(schedulers.map(isReported))).includes(true));
-  await until('the cancel is answered', () => counts.get('full: cancelled') === 1);
+  await until('both have noticed', async () => {
+    await set('probe', Date.now() + HOUR);
+    return (await Promise.all(schedulers.map(isReported))).every(Boolean);
+  });
+  await cancel('probe');
+
+  await set('full: later', Date.now() + HOUR);
+  await set('full: now', undefined, { reason: 'now' });
+  await set('full: new', Date.now() + 1000, { reason: 'new' });
+  await set('full: moved', Date.now() + 1000, { reason: 'moved' });
+  await set('full: cancelled', Date.now() + HOUR);
+  await cancel('full: cancelled');
+  await until('all are answered', () => fired.size === 3 && counts.get('full: cancelled') === 1);
+  expect(fired).toEqual(new Set(['now', 'new', 'moved']));
   expect(await pending('full')).toEqual([]);
+  await until('only the one for later is left', async () => (await queued()) === 1);
 
   await bus.manager.streams.update(name, { max_bytes });
   await takenUp();
-  expect(await pending('full')).toMatchObject([{ timerId: 'full: new' }]);
+  expect(await pending('full')).toMatchObject([{ timerId: 'full: later' }]);
 });

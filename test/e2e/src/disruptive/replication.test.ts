@@ -25,7 +25,7 @@ afterAll(async () => {
 });
 
 test('services that start together on a new cluster replicate every stream and consumer', async () => {
-  expect((await streams()).map(({ config }) => config.num_replicas)).toEqual(Array(7).fill(3));
+  expect((await streams()).map(({ config }) => config.num_replicas)).toEqual(Array(8).fill(3));
   expect((await bus.manager.consumers.info('FRESHET_REQUEUE', 'scheduler')).cluster.replicas).toHaveLength(2);
 });
 
