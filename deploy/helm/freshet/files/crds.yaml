@@ -335,8 +335,8 @@ spec:
                       type: string
                       maxLength: 64
                       x-kubernetes-validations:
-                        - rule: self != 'Local' && timestamp('2000-01-01T00:00:00Z').getHours(self) >= 0
-                          message: must be an IANA time zone, such as Europe/Berlin
+                        - rule: self != 'Local' && !self.contains(':') && timestamp('2000-01-01T00:00:00Z').getHours(self) >= 0
+                          message: must be an IANA time zone, such as Europe/Berlin, and not an offset
                     detectExpiry:
                       description: "Whether to read an expiry from a JWT, an EKS token, a certificate or a kubeconfig where none is stated. Default: true."
                       type: boolean
@@ -416,8 +416,8 @@ spec:
                           type: string
                           maxLength: 64
                           x-kubernetes-validations:
-                            - rule: self != 'Local' && timestamp('2000-01-01T00:00:00Z').getHours(self) >= 0
-                              message: must be an IANA time zone, such as Europe/Berlin
+                            - rule: self != 'Local' && !self.contains(':') && timestamp('2000-01-01T00:00:00Z').getHours(self) >= 0
+                              message: must be an IANA time zone, such as Europe/Berlin, and not an offset
                       required:
                         - schedule
                         - duration

@@ -29,11 +29,12 @@ export const cronSchedule = z
 export const timeZone = z
   .string()
   .max(64)
-  // The API server cannot evaluate this for a zone that it does not know, and then gives the message.
+  // The API server cannot evaluate this for a zone that it does not know, and then gives the message. It would
+  // take an offset such as +02:00, which is no zone.
   .meta(
     cel([
-      `self != 'Local' && timestamp('2000-01-01T00:00:00Z').getHours(self) >= 0`,
-      'must be an IANA time zone, such as Europe/Berlin',
+      `self != 'Local' && !self.contains(':') && timestamp('2000-01-01T00:00:00Z').getHours(self) >= 0`,
+      'must be an IANA time zone, such as Europe/Berlin, and not an offset',
     ]),
   )
   .optional()

@@ -21,6 +21,8 @@ test.for([
   ['@monthly', 'Pacific/Kiritimati', '2027-01-05T12:00Z', '2027-01-31T10:00Z'],
   ['0 3 * * 1-5,3', 'UTC', '2027-01-05T12:00Z', '2027-01-06T03:00Z'],
   ['0 3 * * 0-sun', 'UTC', '2027-01-05T12:00Z', '2027-01-10T03:00Z'],
+  ['0 22-23,0-2 * * *', 'UTC', '2027-01-05T23:00Z', '2027-01-06T00:00Z'],
+  ['0 3 * * FRI-SUN,MON', 'UTC', '2027-01-10T12:00Z', '2027-01-11T03:00Z'],
   ['0 3 * * 0,7', 'UTC', '2027-01-05T12:00Z', '2027-01-10T03:00Z'],
 ] as const)('%j in %j after %s', ([schedule, timeZone, after, expected]) => {
   expect(next({ schedule, timeZone }, Date.parse(after))).toBe(Date.parse(expected));
@@ -58,7 +60,9 @@ test.for([
 test.for([
   ['0 0 30 2 *', 'UTC', /^schedule "0 0 30 2 \*" never comes/],
   ['0 0 31 2,4 *', 'UTC', /^schedule .* never comes/],
-  ['0 5-1 * * *', 'UTC', /^schedule .*5-1/],
+  ['0 22-2 * * *', 'UTC', /^schedule .* runs backwards; split it/],
+  ['0 3 * * FRI-MON', 'UTC', /runs backwards/],
+  ['0 3 * 1,nov-feb/2 *', 'UTC', /runs backwards/],
   ['0 3 * * 0', 'Mars/Base', /^timeZone "Mars\/Base" is unknown/],
 ] as const)('refuses %j in %s', ([schedule, timeZone, problem]) => {
   expect(nextTimeOf({ schedule, timeZone }, Date.UTC(2027, 0))).toEqual({

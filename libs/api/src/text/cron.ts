@@ -50,9 +50,13 @@ function search(schedule: string, zone: string, after: number): Parsed<number> {
     });
     return accept(Math.min(firstTime(cron, zone, after), repeatedTime(cron, zone, after), LATEST_TIME));
   } catch (error) {
-    const cause = quote((error as Error).message);
+    const { message } = error as Error;
+    if (/^Invalid range.* > max/.test(message))
+      return refuse(
+        `schedule ${quote(schedule)} has a range that runs backwards; split it in two, such as 22-23,0-2 for 22-2, or FRI-SUN,MON for FRI-MON`,
+      );
     return refuse(
-      `schedule ${quote(schedule)} never comes (${cause}); give a minute, hour, day, month and weekday that exist, such as "0 3 * * 0"`,
+      `schedule ${quote(schedule)} never comes (${quote(message)}); give a minute, hour, day, month and weekday that exist, such as "0 3 * * 0"`,
     );
   }
 }

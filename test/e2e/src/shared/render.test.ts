@@ -82,6 +82,7 @@ describe.concurrent('freshet render', () => {
         {},
         { timeZone: 'Europe/Berlin' },
         { timeZone: 'Mars/Base' },
+        { timeZone: '+02:00' },
         { schedule: '61 * * * *' },
         { duration: '0s' },
       ].map(window),
