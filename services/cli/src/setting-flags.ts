@@ -24,6 +24,12 @@ export function addSettings<S extends Settings>(command: Command, settings: S): 
     );
 }
 
+export function isGivenAsFlag(command: Command, setting: Setting<unknown>): boolean {
+  return (
+    isGiven(command, setting) && command.getOptionValueSource(optionFor(setting).attributeName()) === 'cli'
+  );
+}
+
 export function isGiven(command: Command, setting: Setting<unknown>): boolean {
   return Boolean(command.getOptionValue(optionFor(setting).attributeName()));
 }

@@ -24,12 +24,15 @@ export async function rightsOf(world, user, namespace) {
 export const accountOf = (component, namespace = 'freshet') =>
   `system:serviceaccount:${namespace}:freshet-${component}`;
 
-/** The kubeconfig of an account that may do anything in one namespace, and nothing outside it. */
-export async function tenantKubeconfig(group, kubernetes, namespace) {
+/** The kubeconfig of an account that may do anything in one namespace, or what `rules` allow, and nothing outside it. */
+export async function tenantKubeconfig(group, kubernetes, namespace, rules = []) {
   const metadata = { namespace, name: 'tenant' };
   const apiVersion = 'rbac.authorization.k8s.io/v1';
-  const roleRef = { apiGroup: 'rbac.authorization.k8s.io', kind: 'ClusterRole', name: 'cluster-admin' };
+  const role =
+    rules.length > 0 ? { kind: 'Role', name: 'tenant' } : { kind: 'ClusterRole', name: 'cluster-admin' };
+  const roleRef = { apiGroup: 'rbac.authorization.k8s.io', ...role };
   const items = [
+    ...(rules.length > 0 ? [{ apiVersion, kind: 'Role', metadata, rules }] : []),
     { apiVersion: 'v1', kind: 'ServiceAccount', metadata },
     {
       apiVersion,

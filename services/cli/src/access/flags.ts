@@ -3,6 +3,7 @@ import { kubeSettings, type KubeValues } from '@freshet/kube/settings';
 import type { Setting } from '@freshet/runtime/settings';
 import type { Command } from 'commander';
 import { addSettings, isGiven } from '../setting-flags.ts';
+import { checkChosenCluster } from './chosen-cluster.ts';
 
 export const installSetting: Setting<string> = {
   env: 'FRESHET_INSTALL',
@@ -24,6 +25,7 @@ export interface Access extends KubeValues {
 export function addAccess(command: Command): () => Access {
   const cluster = addSettings(command, { ...kubeSettings, install: installSetting });
   const nats = addSettings(command, busSettings);
+  command.hook('preAction', () => checkChosenCluster(command, cluster()));
   return () => ({ ...cluster(), nats: isGiven(command, busSettings.natsUrl) ? nats() : undefined });
 }
 
@@ -33,6 +35,6 @@ export function addGlobalFlags(program: Command): void {
   // Commander gives a flag that both have to the program, wherever it stands.
   program.hook('preSubcommand', (_, command) => {
     for (const [name, value] of Object.entries(program.opts()))
-      command.setOptionValueWithSource(name, value, 'cli');
+      command.setOptionValueWithSource(name, value, program.getOptionValueSource(name) ?? 'cli');
   });
 }

@@ -8,7 +8,7 @@ import { millisecondsIn } from '../duration-flag.ts';
 import { printJson } from '../output/terminal.ts';
 import { cancel } from '../requeue/cancel.ts';
 import type { RequeueFlags } from '../requeue/flags.ts';
-import { EXIT_CODES, printProgress, printRequeue, reportWait } from '../requeue/report.ts';
+import { EXIT_CODES, printProgress, printRequeue, reportPartial, reportWait } from '../requeue/report.ts';
 import { requestFor } from '../target.ts';
 import { UsageError } from '../usage-error.ts';
 
@@ -75,7 +75,7 @@ async function requeueWithoutNats(
   noWay: NoWayToNats,
 ): Promise<number> {
   if (noWay.cause instanceof SettingError) throw noWay;
-  const [{ Cluster }, { annotate, flagNeedingNats, waitForStatuses }] = await Promise.all([
+  const [{ Cluster }, { annotate, flagNeedingNats, identityOf, waitForStatuses }] = await Promise.all([
     import('../cluster.ts'),
     import('../requeue/by-annotation.ts'),
   ]);
@@ -85,7 +85,7 @@ async function requeueWithoutNats(
 
   const cluster = new Cluster(access);
   const annotated = await annotate(cluster, asked);
-  const { request, syncs } = annotated;
+  const { request, syncs, notRequested } = annotated;
   const unrecorded = reason || requester ? ', so --reason and --requester are not recorded' : '';
   if (syncs.length > 0)
     process.stderr.write(`Asked by annotation${unrecorded}. ${printable(noWay.message)}\n`);
@@ -93,6 +93,7 @@ async function requeueWithoutNats(
     if (syncs.length > 0) announceWait(request);
     return reportWait(request, await waitForStatuses(cluster, annotated, waiting), json);
   }
+  if (notRequested.length > 0) return reportPartial(request, syncs.map(identityOf), notRequested, json);
   const count = syncs.length;
   if (json) printJson({ ...request, count });
   else
@@ -115,9 +116,10 @@ function announceWait(request: RequeueRequest): void {
 
 function requestFrom(name: string | undefined, flags: RequeueFlags, access: Access): Promise<RequeueRequest> {
   const { rotate, timerId, sourceVersion: version, reason, requester, requestId } = flags;
-  // An unset shell variable must not turn "later" into "now", or a move into a second request.
+  // An unset shell variable must not turn "later" into "now" or a move into a second request, nor drop a check.
   if (flags.at === '') throw new UsageError('--at is empty; give a time, or leave it out');
   if (timerId === '') throw new UsageError('--timer-id is empty; give a name, or leave it out');
+  if (version === '') throw new UsageError('--source-version is empty; give a version, or leave it out');
   const at =
     flags.in === undefined
       ? flags.at

@@ -1,4 +1,5 @@
 import {
+  backendsOf,
   bookkeepingOf,
   type DueRequest,
   formatTime,
@@ -25,7 +26,7 @@ export interface ScheduleFlags extends ScopeFlags {
 export async function schedule(flags: ScheduleFlags, access: Access): Promise<void> {
   const cluster = new Cluster(access);
   const namespace = cluster.namespaceFor(flags);
-  const [objects, local = [], shared = [], timed] = await Promise.all([
+  const [objects, local, shared, timed] = await Promise.all([
     cluster.syncs(flags),
     cluster.list(SECRET_BACKENDS, namespace).catch(unlessForbidden),
     cluster.list(CLUSTER_SECRET_BACKENDS).catch(unlessForbidden),
@@ -34,10 +35,17 @@ export async function schedule(flags: ScheduleFlags, access: Access): Promise<vo
   const shown = new Set(objects.map(({ metadata }) => keyOf(metadata)));
   const unchecked =
     timed instanceof NoWayToNats ? [`timed requests that wait in NATS (${timed.message})`] : [];
+  const refs = objects
+    .filter(({ spec: { refresh } }) => !refresh?.interval && !refresh?.schedule)
+    .flatMap((sync) => backendsOf(sync));
+  if (!local && refs.some((ref) => ref.namespace)) unchecked.push(intervalsOf('SecretBackends'));
+  if (!shared && refs.some((ref) => !ref.namespace)) unchecked.push(intervalsOf('ClusterSecretBackends'));
   const requests = (timed instanceof NoWayToNats ? [] : timed).filter(
     ({ name, namespace }) => !flags.selector || !name || shown.has(keyOf({ namespace, name })),
   );
-  const backends = new Map([...local, ...shared].map((backend) => [keyOf(backend.metadata), backend]));
+  const backends = new Map(
+    [...(local ?? []), ...(shared ?? [])].map((backend) => [keyOf(backend.metadata), backend]),
+  );
   const syncs = objects.map((sync) => ({
     namespace: sync.metadata.namespace,
     name: sync.metadata.name,
@@ -78,6 +86,10 @@ export async function schedule(flags: ScheduleFlags, access: Access): Promise<vo
     `${rows.length > 0 ? '\n' : ''}${readsPerDay} backend reads a day in ${namespace ?? 'all namespaces'}. ${unscheduled}.`,
   );
   for (const what of unchecked) print(paint('yellow', `Not shown: ${what}`));
+}
+
+function intervalsOf(kinds: string): string {
+  return `the default intervals of ${kinds} (you may not list them), so EVERY and the reads a day may be wrong`;
 }
 
 function whatIsNext({ status }: SecretSync): string {

@@ -2,6 +2,7 @@ import { busSettings } from '@freshet/bus/settings';
 import { kubeSettings } from '@freshet/kube/settings';
 import { redisSettings } from '@freshet/scheduler/settings';
 import type { Command } from 'commander';
+import { checkChosenCluster } from '../access/chosen-cluster.ts';
 import { installSetting } from '../access/flags.ts';
 import type { DoctorFlags } from '../commands/doctor.ts';
 import { addSettings, isGiven } from '../setting-flags.ts';
@@ -30,6 +31,7 @@ export function addDoctor(program: Command): void {
   const reach = addSettings(command, reachSettings);
   const nats = addSettings(command, busSettings);
   const redis = addSettings(command, redisSettings);
+  command.hook('preAction', () => checkChosenCluster(command, kube()));
   command.action(async (flags: DoctorFlags) => {
     const exitCode = await (
       await import('../commands/doctor.ts')

@@ -22,11 +22,16 @@ import { mapInOrder, sleep } from '@freshet/runtime';
 import type { Cluster } from '../cluster.ts';
 
 const CALLS_AT_ONCE = 8;
+/** The wait may last for days, and each look is one call for each object. */
+const LONGEST_PAUSE_BEFORE_DUE = 15 * SECOND;
+const REPLACED = 'Replaced';
 
 export interface Annotated {
   request: DueRequest;
   /** As the patch left them. */
   syncs: SecretSync[];
+  /** The matches whose patch failed. */
+  notRequested: ObjectResult[];
 }
 
 /** The flag that asks for more than an annotation can say, if there is one. */
@@ -48,18 +53,25 @@ export async function annotate(cluster: Cluster, asked: RequeueRequest): Promise
   const token = randomUUID();
   const at = Date.parse(asked.at ?? '') > Date.now() ? asked.at : undefined;
   const annotations = at ? { [ANNOTATIONS.requeueAt]: at } : { [ANNOTATIONS.requeue]: token };
-  const syncs = await mapInOrder(
-    CALLS_AT_ONCE,
-    await matchesOf(cluster, asked),
-    async ({ metadata, status }) => {
+  const results = await mapInOrder(CALLS_AT_ONCE, await matchesOf(cluster, asked), async (sync) => {
+    const { metadata, status } = sync;
+    try {
       const patched = await cluster.patch(SECRET_SYNCS, metadata, { metadata: { annotations } });
       const pending = at && requeueAtOf(metadata.annotations, bookkeepingOf(status).attempt);
       if (pending && pending !== Date.parse(at))
         process.stderr.write(`${keyOf(metadata)}: this replaces its request for ${formatTime(pending)}.\n`);
-      return patched;
-    },
-  );
-  return { request: { ...asked, at, requestId: asked.requestId ?? token }, syncs };
+      return { patched };
+    } catch (error) {
+      if (asked.name) throw error;
+      const { message } = error as Error;
+      return { failure: { ...identityOf(sync), result: 'failed' as const, reason: 'NotRequested', message } };
+    }
+  });
+  return {
+    request: { ...asked, at, requestId: asked.requestId ?? token },
+    syncs: results.flatMap(({ patched }) => patched ?? []),
+    notRequested: results.flatMap(({ failure }) => failure ?? []),
+  };
 }
 
 async function matchesOf(
@@ -74,15 +86,18 @@ async function matchesOf(
 /** Gives what `requeueAndWait` would, but for the changed keys, which no status has. */
 export async function waitForStatuses(
   cluster: Cluster,
-  { request: { requestId, at }, syncs }: Annotated,
+  { request: { requestId, at }, syncs, notRequested }: Annotated,
   { timeoutMs = MINUTE, onProgress }: WaitOptions,
 ): Promise<WaitResult> {
-  const count = syncs.length;
-  const due = at && count > 0 ? Date.parse(at) : Date.now();
-  // No timer runs for months, and none runs while a laptop sleeps.
-  while (Date.now() < due) await sleep(Math.min(due - Date.now(), MINUTE));
-
+  const count = syncs.length + notRequested.length;
+  const due = at ? Date.parse(at) : Date.now();
   const objects: ObjectResult[] = [];
+  const note = (answer: ObjectResult): void => {
+    objects.push(answer);
+    onProgress?.(answer, objects.length, count);
+  };
+  for (const failure of notRequested) note(failure);
+
   const pending = new Set(syncs);
   const look = async (asked: SecretSync): Promise<void> => {
     const now = await cluster.get(SECRET_SYNCS, asked.metadata).catch((error: Error) => {
@@ -90,20 +105,33 @@ export async function waitForStatuses(
       return asked;
     });
     const answer = answerIn(now, asked, at);
-    if (!answer) return;
+    // An object that is suspended now may be resumed in time.
+    if (!answer || (Date.now() < due && !isReplaced(answer))) return;
     pending.delete(asked);
-    objects.push(answer);
-    onProgress?.(answer, objects.length, count);
+    note(answer);
   };
-  for (let pauseMs = SECOND / 10; ; pauseMs = Math.min(2 * pauseMs, SECOND)) {
-    await mapInOrder(CALLS_AT_ONCE, [...pending], look);
-    if (pending.size === 0 || Date.now() >= due + timeoutMs) break;
-    await sleep(pauseMs);
-  }
+  const lookUntil = async (end: number, longestPauseMs: number): Promise<void> => {
+    for (let pauseMs = SECOND / 10; ; pauseMs = Math.min(2 * pauseMs, longestPauseMs)) {
+      await mapInOrder(CALLS_AT_ONCE, [...pending], look);
+      if (pending.size === 0 || Date.now() >= end) return;
+      await sleep(Math.min(pauseMs, end - Date.now()));
+    }
+  };
+  if (at) await lookUntil(due, LONGEST_PAUSE_BEFORE_DUE);
+  await lookUntil(due + timeoutMs, SECOND);
 
-  const ended = count === 0 ? 'unmatched' : objects.every(succeeded) ? 'synced' : 'failed';
-  const outcome = pending.size > 0 ? 'timeout' : ended;
+  const outcome = pending.size > 0 ? 'timeout' : outcomeOf(objects);
   return { requestId, outcome, count, objects, pending: [...pending].map(identityOf) };
+}
+
+function outcomeOf(objects: ObjectResult[]): WaitResult['outcome'] {
+  if (objects.length === 0) return 'unmatched';
+  if (objects.every(isReplaced)) return 'cancelled';
+  return objects.every(succeeded) ? 'synced' : 'failed';
+}
+
+function isReplaced({ reason }: ObjectResult): boolean {
+  return reason === REPLACED;
 }
 
 /** What has become of the request, judged from the object as it is `now`. Undefined while it waits. */
@@ -115,6 +143,15 @@ export function answerIn(
   const object = identityOf(asked);
   if (!now || now.metadata.uid !== asked.metadata.uid)
     return { ...object, result: 'skipped', reason: 'Deleted', message: 'It no longer exists' };
+  const isServed = at ? (bookkeepingOf(now.status).attempt ?? 0) >= Date.parse(at) : isEchoed(now, asked);
+  if (!isServed && !stillAsks(now, at))
+    return {
+      ...object,
+      result: 'skipped',
+      reason: REPLACED,
+      message: 'Its annotation was changed or removed',
+    };
+
   const { lastSync, lastChange, nextSync, expiresAt, observedGeneration } = now.status ?? {};
   const { reason, message } = readyOf(now.status) ?? {};
   const facts = { ...object, reason, message, lastSync, nextSync, expiresAt };
@@ -123,11 +160,17 @@ export function answerIn(
       ? { ...facts, result: 'skipped' }
       : undefined;
 
-  const isServed = at ? (bookkeepingOf(now.status).attempt ?? 0) >= Date.parse(at) : isEchoed(now, asked);
   if (!isServed) return undefined;
   if (isFailing(now.status)) return { ...facts, result: 'failed' };
   const hasChanged = Date.parse(lastChange ?? '') >= Date.parse(lastSync ?? '');
   return { ...facts, result: hasChanged ? 'changed' : 'unchanged' };
+}
+
+/** Any token that is not answered yet causes a read, but only the same time causes one at that time. */
+function stillAsks({ metadata: { annotations }, status }: SecretSync, at: string | undefined): boolean {
+  if (at) return requeueAtOf(annotations) === Date.parse(at);
+  const token = annotations?.[ANNOTATIONS.requeue];
+  return token !== undefined && token !== status?.lastHandledRequeue;
 }
 
 /** Somebody else may have replaced the token before it was read. The read for theirs began after ours too. */
@@ -137,6 +180,6 @@ function isEchoed(now: SecretSync, asked: SecretSync): boolean {
   return echo !== asked.status?.lastHandledRequeue && tokens.includes(echo);
 }
 
-function identityOf({ metadata: { namespace, name } }: SecretSync): WaitResult['pending'][number] {
+export function identityOf({ metadata: { namespace, name } }: SecretSync): WaitResult['pending'][number] {
   return { kind: 'SecretSync', namespace, name };
 }

@@ -30,6 +30,28 @@ export function reportWait(request: RequeueRequest, result: WaitResult, json = f
   return EXIT_CODES[result.outcome];
 }
 
+/** For a request by annotation that some of its matches did not take. Returns the exit code. */
+export function reportPartial(
+  request: RequeueRequest,
+  requested: WaitResult['pending'],
+  notRequested: ObjectResult[],
+  json = false,
+): number {
+  const count = requested.length + notRequested.length;
+  if (json) printJson({ ...request, count, requested, notRequested });
+  else {
+    for (const object of requested) print(paint(undefined, `requested      ${keyOf(object)}`));
+    for (const object of notRequested)
+      print(paint('red', `not requested  ${keyOf(object)}  ${object.message}`));
+    const when = request.at ? ` for ${request.at}` : '';
+    printRequeue(
+      request,
+      `${requested.length} of ${count} requested${when}; ask for the rest as a user who may patch them`,
+    );
+  }
+  return EXIT_CODES.failed;
+}
+
 function isSynced(object: ObjectResult): boolean {
   return succeeded(object) && object.result !== 'woken';
 }

@@ -191,6 +191,21 @@ test("a producer's inbox, reply subject and headers reach nothing of Freshet's",
   });
 });
 
+test('a cancel that cannot be confirmed removes one request, and says what it did not try', async () => {
+  const timer = { id: 'account', timerId: 'twice', at: new Date(Date.now() + 3_600_000) };
+  await clients.freshet.requeue(timer);
+  await clients.freshet.requeue({ ...timer, namespace: 'default' });
+  expect(await world.freshet(['requeue', '--cancel', 'twice'], as('producer'))).toEqual({
+    code: 0,
+    stdout: 'Cancel of twice: stored, and not confirmed yet\n',
+    stderr: expect.stringMatching(/not known .* -n NAMESPACE/),
+  });
+  const cancels = [undefined, 'default'].map((namespace) =>
+    clients.freshet.cancelAndWait({ timerId: 'twice', namespace }),
+  );
+  expect(await Promise.all(cancels)).toMatchObject([{ outcome: 'unmatched' }, { outcome: 'cancelled' }]);
+});
+
 test('who lacks a right is told which', async () => {
   await expect(clients.subscriber.requeue({ id: 'account' })).rejects.toMatchObject({
     reason: 'forbidden',

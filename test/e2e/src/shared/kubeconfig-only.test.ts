@@ -58,6 +58,53 @@ describe.concurrent('a tenant with only a kubeconfig', () => {
     expect(t.driver.readsOf('k').map((read) => read.at >= soon)).toEqual([false, true]);
   });
 
+  test('stops waiting for a request that is replaced', async ({ t, expect }) => {
+    const [freshet] = await Promise.all([asTenant(t), t.sync('db', fromDriver('k', { suspend: true }))]);
+    const waiting = freshet('requeue', 'db', '--in', '1h', '--wait');
+    await expect
+      .poll(async () => (await t.get('SecretSync', 'db')).metadata.annotations?.['freshet.dev/requeue-at'], {
+        timeout: 30_000,
+      })
+      .toBeDefined();
+    await freshet('requeue', 'db', '--in', '2h');
+    expect(await waiting).toMatchObject({
+      code: 1,
+      stdout: expect.stringContaining('cancelled or replaced'),
+    });
+  });
+
+  test('with few rights, learns which matches were requested and what the schedule lacks', async ({
+    t,
+    world,
+    expect,
+  }) => {
+    t.driver.set('k', { data: { a: '1' } });
+    const secretSyncs = { apiGroups: ['freshet.dev'], resources: ['secretsyncs'] };
+    const rules = [
+      { ...secretSyncs, verbs: ['get', 'list'] },
+      { ...secretSyncs, verbs: ['patch'], resourceNames: ['b'] },
+    ];
+    const [KUBECONFIG] = await Promise.all([
+      tenantKubeconfig(world.sandbox.group, world.servers.kubernetes, t.namespace, rules),
+      t.synced('a', fromDriver('k'), { labels }),
+      t.synced('b', fromDriver('k', NEVER), { labels }),
+      t.sync('shared', { sources: [{ clusterBackend: 'absent', key: 'k' }], suspend: true }),
+    ]);
+    const freshet = (...args) => runFreshet(args, { KUBECONFIG });
+    const [sent, waited, schedule] = await Promise.all([
+      freshet('requeue', '-l', 'app=shop', '--in', '1h'),
+      freshet('requeue', '-l', 'app=shop', '--wait', '--json'),
+      freshet('schedule'),
+    ]);
+    expect([sent.code, waited.code]).toEqual([1, 1]);
+    expect(sent.stdout).toMatch(/^requested .*\/b\nnot requested .*\/a .*403.*\n.*1 of 2 requested for/);
+    expect(JSON.parse(waited.stdout).objects).toMatchObject([
+      { name: 'a', result: 'failed', reason: 'NotRequested' },
+      { name: 'b', result: 'unchanged' },
+    ]);
+    expect(schedule.stdout).toMatch(/intervals of SecretBackends.*\n.*intervals of ClusterSecretBackends/);
+  });
+
   test('is told by doctor what cannot be checked, and of no fault', async ({ t, expect }) => {
     const { KUBECONFIG } = await asTenant(t);
     const reports = await Promise.all(
@@ -88,4 +135,27 @@ test('--context chooses among contexts, before or after the command, and a broke
   ]);
   for (const { stdout } of [before, after]) expect(stdout).toMatch(/\bdb\b/);
   expect(unknown).toMatchObject({ code: 2, stderr: expect.stringMatching(/no usable context.*shop/) });
+});
+
+test('a flag that chooses a cluster warns that the NATS address of the environment wins', async ({
+  t,
+  world,
+  expect,
+}) => {
+  const { KUBECONFIG, FRESHET_NATS_URL } = world.sandbox.env;
+  const [{ name }] = JSON.parse(readFileSync(KUBECONFIG, 'utf8')).contexts;
+  const requeue = (flags, env = {}) => world.freshet(['requeue', '--id', t.namespace, ...flags], env);
+  expect(
+    await Promise.all([
+      requeue(['--context', name]),
+      requeue(['--kubeconfig', '/nonexistent']),
+      requeue(['--context', name, '--nats-url', FRESHET_NATS_URL]),
+      requeue([], { FRESHET_CONTEXT: name }),
+    ]),
+  ).toMatchObject([
+    { code: 0, stderr: expect.stringContaining('at FRESHET_NATS_URL, not through --context') },
+    { code: 0, stderr: expect.stringContaining('not through --kubeconfig') },
+    { code: 0, stderr: '' },
+    { code: 0, stderr: '' },
+  ]);
 });
