@@ -30,14 +30,20 @@ export interface Reading {
   inFlight?: number;
 }
 
+/** A message of a stream. Its time tells it from the one that has its sequence in a recreated stream. */
+interface Position {
+  seq: number;
+  time: number;
+}
+
 /**
  * Reads a stream until the signal aborts, and replaces a consumer that the broker has lost. The ordered consumer
  * of nats.js would do that too, but it cannot be stopped while the broker refuses it, which lasts up to 15 minutes.
  */
 export class StreamReader {
   #consumer: Consumer | undefined;
-  /** The time or the sequence at which a new consumer starts. */
-  #position: Date | number | undefined;
+  /** The time at which a new consumer starts, or the message after which it does. */
+  #position: Date | Position | undefined;
 
   constructor(
     private readonly connection: NatsConnection,
@@ -118,10 +124,13 @@ export class StreamReader {
     const position = this.#position;
     if (position instanceof Date)
       return { deliver_policy: DeliverPolicy.StartTime, opt_start_time: position.toISOString() };
-    const end = (await manager.streams.info(this.reading.stream)).state.last_seq + 1;
-    // A stream that ends before the position was lost and made again, so all that it holds is new.
-    this.#position = position !== undefined && position > end ? 1 : (position ?? end);
-    return { deliver_policy: DeliverPolicy.StartSequence, opt_start_seq: this.#position };
+    const { state } = await manager.streams.info(this.reading.stream);
+    const last = position ?? { seq: state.last_seq, time: Date.parse(state.last_ts) };
+    this.#position = last;
+    // All that the stream holds is new if it ends before the position or begins after it, as when it was made again.
+    if (state.last_seq < last.seq || Date.parse(state.first_ts) > last.time)
+      return { deliver_policy: DeliverPolicy.All };
+    return { deliver_policy: DeliverPolicy.StartSequence, opt_start_seq: last.seq + 1 };
   }
 
   async *#consume(consumer: Consumer): AsyncGenerator<JsMsg> {
@@ -139,7 +148,7 @@ export class StreamReader {
         if (!this.#isDurable) {
           // A gap means that a message was lost on its way, and only a new consumer sends it again.
           if (message.info.deliverySequence !== ++delivered) return;
-          this.#position = message.seq + 1;
+          this.#position = { seq: message.seq, time: Math.ceil(message.info.timestampNanos / 1e6) };
         }
         yield message;
       }

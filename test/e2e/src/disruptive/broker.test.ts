@@ -114,6 +114,25 @@ test('a reader whose consumer or stream is lost goes on, and misses and repeats 
   expect(seen).toEqual(['first', 'second', 'third']);
 });
 
+test('a reader begins anew in a recreated stream that has grown beyond its position', async () => {
+  await bus.manager.streams.delete(EVENTS);
+  await emit('before the reader');
+  const events = client.events();
+  await events.ready;
+  const reader = events[Symbol.asyncIterator]();
+  await emit('old');
+  await reader.next();
+
+  // The reader is not asked for more meanwhile, so it finds the new stream full.
+  await bus.manager.streams.delete(EVENTS);
+  const ids = ['a', 'b', 'c', 'd'];
+  for (const id of ids) await emit(id);
+  const seen = [];
+  while (seen.at(-1) !== 'd') seen.push((await reader.next()).value.data.requestId);
+  await reader.return();
+  expect(seen).toEqual(ids);
+});
+
 test("a server's name is looked up by the system, and its certificate is checked against that name", async () => {
   const { ca, cert, key } = makeCertificates(rig.group, 'nats');
   const secure = await startWith('tls', `tls { cert_file: "${cert}", key_file: "${key}", timeout: 30 }`);
