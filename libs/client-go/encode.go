@@ -36,7 +36,12 @@ func (r Request) encode(now time.Time) (message, error) {
 	if !r.At.After(time.Unix(0, 0)) {
 		r.At = time.Time{}
 	}
-	return newMessage(r.RequestID, r)
+	// The tags of Request read freshet.due, where these two are strings. On freshet.requeue they are booleans.
+	return newMessage(r.RequestID, struct {
+		Request
+		Rotate       bool `json:"rotate,omitempty"`
+		ExpectChange bool `json:"expectChange,omitempty"`
+	}{r, r.Rotate, r.ExpectChange})
 }
 
 func (r CancelRequest) encode() (message, error) {

@@ -76,8 +76,9 @@ func TestMessageFixtures(t *testing.T) {
 			t.Fatal(err)
 		}
 		// One time has several spellings, so the time is compared apart from the rest.
-		sent, want := decoded[map[string]string](t, got.body), decoded[map[string]string](t, f.Sent)
-		if at, err := time.Parse(time.RFC3339, sent["at"]); err == nil {
+		sent, want := decoded[map[string]any](t, got.body), decoded[map[string]any](t, f.Sent)
+		text, _ := sent["at"].(string)
+		if at, err := time.Parse(time.RFC3339, text); err == nil {
 			sent["at"] = at.Format("2006-01-02T15:04:05.000Z07:00")
 		}
 		if !reflect.DeepEqual(sent, want) {

@@ -7,6 +7,7 @@ import {
   objectEventData,
   rejectedEventData,
 } from '@freshet/api';
+import { Ajv } from 'ajv';
 import { expect, test } from 'vitest';
 import { InvalidRequestError } from './errors.ts';
 import { cancelMessage, plainForm, send } from './requeue.ts';
@@ -14,15 +15,26 @@ import { Wait } from './wait.ts';
 
 const fixtures = (file) =>
   Object.entries(JSON.parse(readFileSync(new URL(`../fixtures/${file}`, import.meta.url), 'utf8')));
+const publishedSchema = (name) =>
+  new Ajv().compile(
+    JSON.parse(readFileSync(new URL(`../../../docs/schemas/${name}.schema.json`, import.meta.url), 'utf8')),
+  );
+const schemas = { requeue: publishedSchema('requeue'), cancel: publishedSchema('cancel') };
 const namesOf = (objects) => objects.map(({ name }) => name);
 
-test.for(fixtures('messages.json'))('the message for %s', ([, { requeue, cancel, sent, problem }]) => {
+test.for(fixtures('messages.json'))('the message for %s', async ([, { requeue, cancel, sent, problem }]) => {
   const encode = () => (cancel ? cancelMessage(cancel) : plainForm(requeue));
   if (problem) {
     expect(encode).toThrow(InvalidRequestError);
     expect(encode).toThrow(problem);
   } else {
-    expect(encode()).toEqual(sent);
+    const bodies = [];
+    const publish = async (_subject, body) => ({ seq: bodies.push(JSON.parse(body)) });
+    await send({ publish }, encode(), {});
+    expect(bodies).toEqual([sent]);
+    const validate = cancel ? schemas.cancel : schemas.requeue;
+    validate(sent);
+    expect(validate.errors).toBeNull();
   }
 });
 

@@ -24,7 +24,7 @@ export interface RequeueOptions {
 }
 
 export interface Receipt<Message = DueRequest> {
-  /** As it was sent: in plain form, and with a requestId. */
+  /** In plain form, as on freshet.due, and with a requestId. */
   request: Message;
   /** Its place in JetStream. */
   seq: number;
@@ -62,7 +62,7 @@ export async function send<Message>(
 ): Promise<Receipt<Message>> {
   const { idempotencyKey = randomUUID(), signal } = options;
   const msgID = headerValue(idempotencyKey);
-  const body = JSON.stringify(request);
+  const body = JSON.stringify(request, withBooleans);
   const extra = headers();
   if (Buffer.byteLength(body) > MAX_REQUEUE_BYTES) extra.set(AMENDED_HEADER, 'true');
   if (requester) extra.set(REQUESTER_HEADER, headerValue(requester));
@@ -77,6 +77,11 @@ export async function send<Message>(
     signal?.throwIfAborted();
     throw notStored(error);
   }
+}
+
+/** The plain form has only strings, but the published schema of a request has these two as booleans. */
+function withBooleans(field: string, value: unknown): unknown {
+  return field === 'rotate' || field === 'expectChange' ? value === 'true' : value;
 }
 
 /** In a header, a line break would be syntax. */
