@@ -74,6 +74,9 @@ type ObjectData struct {
 	Message string `json:"message,omitempty"`
 	// Served makes this the answer to every request whose Ticket for the object is this number or less.
 	Served uint64 `json:"served,omitempty"`
+	// Lagging means that the read did not give what a request announced. Whatever Served says, this then
+	// answers no request that has Version or ExpectChange.
+	Lagging bool `json:"lagging,omitempty"`
 	// Requests are those that this answers. The list is bounded.
 	Requests []Origin `json:"requests,omitzero"`
 }

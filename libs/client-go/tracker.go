@@ -41,6 +41,8 @@ func newRequeueTracker(request Request) *requeueTracker {
 
 func (t *requeueTracker) see(seq uint64, event Event) {
 	switch {
+	case event.Object != nil && event.Object.Lagging && (t.request.Version != "" || t.request.ExpectChange):
+		// The answer comes when the repeats end.
 	case event.Object != nil && t.isMatched:
 		t.answer(ObjectResult{event.Type, *event.Object})
 	case event.Object != nil && event.Object.Served > 0:

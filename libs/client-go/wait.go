@@ -36,8 +36,9 @@ func WithProgress(progress func(object ObjectResult, done, count int)) WaitOptio
 	return func(tracker *requeueTracker) { tracker.progress = progress }
 }
 
-// RequeueAndWait returns once every match has had a read that began after the request, or cannot have one. It
-// waits until the deadline of ctx or, if there is none, for a minute after the request's time.
+// RequeueAndWait returns once every match has had a read that began after the request, or cannot have one. With
+// Version or ExpectChange, it also waits until that read is no longer repeated. It waits until the deadline
+// of ctx or, if there is none, for a minute after the request's time.
 //
 // The error is nil only if something matched and every match succeeded. With a [*WaitError], the result says
 // what is known. The other errors are those of [Client.Requeue].

@@ -67,7 +67,10 @@ export class Freshet {
     return send(this.connection.jetstream(), plainForm(request), options, this.#requester);
   }
 
-  /** Resolves once every match has had a read that began after the request, or cannot have one. */
+  /**
+   * Resolves once every match has had a read that began after the request, or cannot have one. With `version` or
+   * `expectChange`, it also waits until that read is no longer repeated.
+   */
   async requeueAndWait(request: RequeueRequest, options: WaitOptions = {}): Promise<WaitResult> {
     const plain = plainForm(request);
     const delayMs = Math.max(0, Date.parse(plain.at ?? '') - Date.now() || 0);

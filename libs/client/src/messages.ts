@@ -79,6 +79,8 @@ export interface ObjectEventData {
   reason?: string;
   message?: string;
   served?: number;
+  /** The read did not give what a request announced, so this answers none that has version or expectChange. */
+  lagging?: boolean;
   requests?: RequestOrigin[];
 }
 

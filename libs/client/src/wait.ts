@@ -86,6 +86,8 @@ export class Wait {
     } else if (event.type === 'dev.freshet.cancelled') {
       if (event.source === 'freshet/scheduler' && this.#isRemovedBy(event.data)) this.#isCancelled = true;
     } else if (isAboutObject(event)) {
+      const { version, expectChange } = this.receipt.request;
+      if (event.data.lagging && (version || expectChange)) return;
       if (this.#count !== undefined) this.#answer(event);
       else if (event.data.served !== undefined) this.#early.set(keyOf(event.data), event);
     } else if (

@@ -34,7 +34,15 @@ export const objectEventData = z.object({
   served: z
     .int()
     .optional()
-    .describe('This is the answer to every request whose ticket for this object is this number or less.'),
+    .describe(
+      'This is the answer to every request whose ticket for this object is this number or less, but see lagging.',
+    ),
+  lagging: z
+    .boolean()
+    .optional()
+    .describe(
+      'The read did not give what a request announced, so this answers none that has version or expectChange.',
+    ),
   requests: z
     .array(attribution)
     .optional()
@@ -54,7 +62,9 @@ export const matchedEventData = z.object({
         name: z.string().describe('Its name.'),
         ticket: z
           .int()
-          .describe("The request is answered by the object's first event whose served is at least this."),
+          .describe(
+            "The request is answered by the object's first event whose served is at least this. With version or expectChange, skip those that have lagging.",
+          ),
       }),
     )
     .describe('Up to 1,000 of the matches. Any others are in matched-part events, which come first.'),

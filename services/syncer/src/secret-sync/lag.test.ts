@@ -13,8 +13,11 @@ const read = (version, { key = 'kv/db', pin, ...more } = {}) => ({
 const asking = (...all): PendingRequest[] =>
   all.map((expects, index) => ({ requestId: `r-${index}`, expects: { askedAt: index, ...expects } }));
 
-function lagAfter(requests, reads, { changedKeys, began = T } = {}): Lag | undefined {
-  const sync = { metadata: { namespace: 'shop' }, status: { sources: [{ key: 'kv/known', version: '1' }] } };
+function lagAfter(requests, reads, { changedKeys, lastChange, began = T } = {}): Lag | undefined {
+  const sync = {
+    metadata: { namespace: 'shop' },
+    status: { lastChange, sources: [{ key: 'kv/known', version: '1' }] },
+  };
   return lagOf(requests, { sync, around, began, outcome: { reads, written: { name: 'db', changedKeys } } });
 }
 
@@ -29,7 +32,20 @@ test.for([
   ['a lower number, though it is new', [{ version: '9' }], [read('8')], 'repeated', CHANGED],
   ['another name', [{ version: 'a' }], [read('b')], 'repeated'],
   ['less than the highest of two', [{ version: '10' }, { version: '9' }], [read('9')], 'repeated'],
-  ['the later of two names', [{ version: 'b' }, { version: 'a' }], [read('a')], undefined],
+  ['the later of two names', [{ version: 'b' }, { version: 'a' }], [read('a')], undefined, CHANGED],
+  [
+    'the later of two names, which is the old one',
+    [{ version: 'b' }, { version: 'a' }],
+    [read('a')],
+    'repeated',
+  ],
+  [
+    'the later of two names, which a repeat has brought',
+    [{ version: 'b', unmetSince: T - SECOND }, { version: 'a' }],
+    [read('a')],
+    undefined,
+    { lastChange: new Date(T).toISOString() },
+  ],
   ['the earlier of two names', [{ version: 'b' }, { version: 'a' }], [read('b')], 'repeated'],
   [
     'the later name, for another spelling',
@@ -39,6 +55,7 @@ test.for([
     ],
     [read('b'), OTHER],
     undefined,
+    CHANGED,
   ],
   ["another source's higher number", [{ id: 'kv/data/db', version: '8' }], [read('7'), OTHER], 'repeated'],
   ['the same, by a reported id', [{ id: 'x', version: '8' }], [read('7', { ids: ['x'] }), OTHER], 'repeated'],
@@ -83,6 +100,11 @@ test.for([
     lag = lagAfter(lag.requests, [read(version)], { began });
   }
   expect([reads, lag?.result]).toEqual([seconds, end]);
+});
+
+test('only the requests that are not met stay pending', () => {
+  const pending = [...asking({ version: '7' }, { version: '8' }, { version: '9' }), { requestId: 'plain' }];
+  expect(lagAfter(pending, [read('7')]).requests.map(({ requestId }) => requestId)).toEqual(['r-1', 'r-2']);
 });
 
 test('a first read in the future, as in a forged status, counts from now', () => {

@@ -14,7 +14,7 @@ import { matchesBySpelling } from '@freshet/backends/specs';
 import type { SourceRead, Synced } from './outcome.ts';
 
 export interface Lag {
-  /** All of the sync's requests. Only those that are not met still expect something. */
+  /** The requests that are not met. The others are answered, and have no part in a later sync. */
   requests: PendingRequest[];
   /** What becomes of the read. */
   result: 'repeated' | 'abandoned';
@@ -35,10 +35,11 @@ export function lagOf(pending: readonly PendingRequest[], facts: LagFacts): Lag 
   const subjectOf = ({ id }: Expectation): number[] =>
     readsMeantBy(id, facts).map((read) => outcome.reads.indexOf(read));
   const newest = newestExpectations(pending, subjectOf);
-  const requests = pending.map(({ expects, ...request }) => ({
-    ...request,
-    expects: expects && newest.has(expects) ? unmet(expects, facts) : undefined,
-  }));
+  const requests = pending.flatMap((request) => {
+    const expects =
+      request.expects && !isSuperseded(request.expects, newest, facts) && unmet(request.expects, facts);
+    return expects ? [{ ...request, expects }] : [];
+  });
 
   // Another sync would issue anew a value that could not be kept.
   const isRepeated =
@@ -52,6 +53,21 @@ export function lagOf(pending: readonly PendingRequest[], facts: LagFacts): Lag 
   return isRepeated
     ? { requests, result: 'repeated', message: `${lack}; Freshet will read again` }
     : { requests, result: 'abandoned', message: `${lack}; check the version at the backend, and requeue` };
+}
+
+/**
+ * A version that is no number will never be read once a later one has replaced it. That takes a change, because a
+ * later request may just as well name the old version that the Secret still has.
+ */
+function isSuperseded(expects: Expectation, newest: ReadonlySet<Expectation>, facts: LagFacts): boolean {
+  if (newest.has(expects)) return false;
+  const hasChangedBefore =
+    Date.parse(facts.sync.status?.lastChange ?? '') >= (expects.unmetSince ?? Infinity);
+  return readsMeantBy(expects.id, facts).some(
+    (read) =>
+      [...newest].some(({ version }) => version && version === read.version) &&
+      (hasChangedBefore || hasChanged(read, facts)),
+  );
 }
 
 /** What is still to be expected after this sync. */

@@ -17,24 +17,21 @@ import type { Attempt } from './attempt.ts';
 import type { SyncWork } from './load.ts';
 
 export function attemptNotices(sync: SecretSync, attempt: Attempt, status: SecretSyncStatus): Notice[] {
-  const { trigger, requests, lag } = attempt;
+  const { trigger, lag } = attempt;
   const notice = attemptNotice(sync, attempt, status);
   if (lag?.result !== 'abandoned') return [notice];
   // The sync itself has succeeded, and the opaque version that it read may even be newer. The request has failed.
   const verdict = { reason: 'VersionNotSeen', message: lag.message };
-  const answer = { served: bookkeepingOf(status).served?.seq, requests: attributionsOf(requests) };
+  const answer = { served: bookkeepingOf(status).served?.seq, requests: attributionsOf(lag.requests) };
   const data = { ...eventDataOf(sync, status), trigger, ...verdict, ...answer };
-  const warning = warningNotice(sync.metadata, verdict.reason, explained(verdict.message, requests));
+  const warning = warningNotice(sync.metadata, verdict.reason, explained(verdict.message, lag.requests));
   return [notice, { ...warning, event: { what: 'failed', data } }];
 }
 
-/** The ticket up to which the attempt answers requests. A read that lags answers none that waits for more. */
-function ticketServedBy(
-  { trigger, requests, lag, began }: Attempt,
-  status: SecretSyncStatus,
-): number | undefined {
+/** The ticket up to which the attempt answers requests. A read that lags may answer none. */
+function ticketServedBy({ trigger, requests, lag }: Attempt, status: SecretSyncStatus): number | undefined {
   const isAnswer = lag
-    ? trigger === 'request' && !lag.requests.some(({ expects }) => expects?.unmetSince === began)
+    ? lag.requests.length < requests.length
     : trigger === 'request' || requests.some(({ expects }) => expects?.unmetSince);
   return isAnswer ? bookkeepingOf(status).served?.seq : undefined;
 }
@@ -44,7 +41,7 @@ function explained(summary: string, requests: Attempt['requests']): string {
 }
 
 function attemptNotice(sync: SecretSync, attempt: Attempt, status: SecretSyncStatus): Notice {
-  const { trigger, dueAt, requests, began, ended, outcome } = attempt;
+  const { trigger, dueAt, requests, began, ended, outcome, lag } = attempt;
   const { metadata } = sync;
   const { reason = '', message = '' } = readyOf(status) ?? {};
   const served = ticketServedBy(attempt, status);
@@ -55,6 +52,7 @@ function attemptNotice(sync: SecretSync, attempt: Attempt, status: SecretSyncSta
     reason,
     message,
     served,
+    lagging: lag ? true : undefined,
     requests: attributionsOf(requests),
   };
   const isExplainedAnswer = served !== undefined && explain(requests) !== undefined;

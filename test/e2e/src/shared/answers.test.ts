@@ -1,9 +1,18 @@
 import { randomUUID } from 'node:crypto';
+import { connect } from '@freshet/client';
 import { SECRET_SYNCS } from '@freshet/kube';
 import { until } from '@freshet/sandbox';
 import { describe, expect } from 'vitest';
-import { sharedTest as test } from '@freshet/harness/fixtures';
+import { sharedTest } from '@freshet/harness/fixtures';
 import { fromDriver, NEVER } from '@freshet/harness/tenant';
+
+const test = sharedTest.extend({
+  async client({ world }, use) {
+    const client = await connect(world.servers.nats.url);
+    await use(client);
+    await client.close();
+  },
+});
 
 const because = (reason) => ({ requestId: randomUUID(), reason, requester: 'on-call' });
 
@@ -50,13 +59,31 @@ describe.concurrent('a read that lags', () => {
     expect((await t.event('changed', 'db', 2)).data).not.toHaveProperty('nextSync');
   });
 
-  test('holds up no other request, and fails its own once the time is up', async ({ t, world }) => {
+  test.for([{ version: '8' }, { expectChange: true }])(
+    'keeps a wait for %o going when another request is answered, and does not blame that one',
+    async (expectation, { t, client }) => {
+      t.driver.set('k', { data: { a: 'old' }, version: '7' });
+      await t.synced('db', fromDriver('k', NEVER));
+      const [target, request] = [{ namespace: t.namespace, name: 'db' }, because('rotated')];
+      const waiting = client.requeueAndWait({ ...target, ...request, ...expectation });
+      await t.event('unchanged', 'db');
+      expect((await client.requeueAndWait({ ...target, ...because('to be sure') })).outcome).toBe('synced');
+
+      t.driver.set('k', { data: { a: 'new' }, version: '8' });
+      expect((await waiting).objects).toMatchObject([{ result: 'changed', requests: [request] }]);
+      await recorded(t, 'Secret db changed: "a". Requested by "on-call": "rotated"');
+    },
+  );
+
+  test('holds up no other request, and fails its own once the time is up', async ({ t, world, client }) => {
     t.driver.set('k', { data: { a: 'old' }, version: '7' });
     await t.synced('db', fromDriver('k', NEVER));
-    await requeue(t, { ...because('a typo'), version: '80' });
+    const target = { namespace: t.namespace, name: 'db' };
+    const waiting = client.requeueAndWait({ ...target, ...because('a typo'), version: '80' });
     await t.event('unchanged', 'db');
-    const [{ ticket }] = (await requeue(t, { requestId: randomUUID() })).objects;
-    await until('an answer', () => t.events('unchanged', 'db').some(({ data }) => data.served === ticket));
+    const { outcome, objects } = await client.requeueAndWait({ ...target, ...because('to be sure') });
+    expect(outcome).toBe('synced');
+    const ticket = objects[0].served;
 
     // The status alone holds the wait, so the test can make it old.
     await until('the status is backdated', async () => {
@@ -66,7 +93,12 @@ describe.concurrent('a read that lags', () => {
       return served.seq === ticket && world.kube.replaceStatus(SECRET_SYNCS, object, object.status);
     });
     const { data } = await t.event('failed', 'db');
-    expect(data).toMatchObject({ reason: 'VersionNotSeen', served: ticket });
+    expect(data).toMatchObject({
+      reason: 'VersionNotSeen',
+      served: ticket,
+      requests: [{ reason: 'a typo' }],
+    });
+    expect(await waiting).toMatchObject({ outcome: 'failed', objects: [{ reason: 'VersionNotSeen' }] });
     expect(data).not.toHaveProperty('nextSync');
     await recorded(t, `${data.message}. Requested by "on-call": "a typo"`);
   });
