@@ -25,13 +25,14 @@ export function summarize(history: History, recoveriesMs: number[], trends: Tren
   const delays = (wanted) =>
     met.filter(({ rule }) => rule === wanted).map(({ due, metAt }) => Math.max(0, metAt - due));
   const acknowledged = requests.filter((request) => request.acknowledged);
+  const unchanged = acknowledged.filter(({ changes = [] }) => changes.length === 0);
   const reasons = objects.flatMap((subject) => reasonsFor(about(history, subject.name), subject));
   const owed = obligationsIn(history).filter(({ rule }) => rule === 'unserved');
   const row = (name, cells) => name.padEnd(40) + cells.map((cell) => cell.padStart(10)).join('');
   return [
     `Faults: ${faults.length} (${countsOf(faults.map(({ kind }) => kind))})`,
     `Requests: ${requests.length} sent, ${acknowledged.length} acknowledged, ${acknowledged.filter(({ at }) => at).length} of them timed`,
-    `  ${delays('unserved').length} served, ${acknowledged.length - owed.length} excused by an emptied NATS`,
+    `  ${delays('unserved').length} served, ${acknowledged.length - unchanged.length} moved or cancelled, ${unchanged.length - owed.length} excused by an emptied NATS`,
     `Reads: ${reads.length} (${countsOf(reasons)})`,
     `Versions of Secrets: ${writes.length}`,
     `Alarms raised as expected: ${probes.filter(({ rule, failure }) => rule === 'health' && !failure).length}`,
