@@ -88,6 +88,10 @@ export interface Probe {
   failure?: string;
 }
 
+export function wasMovedOrCancelled({ changes = [] }: Request): boolean {
+  return changes.length > 0;
+}
+
 export function emptyHistory(): History {
   return { objects: [], requests: [], reads: [], writes: [], reports: [], faults: [], probes: [] };
 }

@@ -1,5 +1,5 @@
 /** What must happen. */
-import { about, dueAt, type History, type Request, type Subject } from '../history.ts';
+import { about, dueAt, type History, type Request, type Subject, wasMovedOrCancelled } from '../history.ts';
 import { deadlineOf } from './deadline.ts';
 
 export interface Obligation {
@@ -32,7 +32,7 @@ function freshSince({ reads, writes }: History, time: number) {
 
 function ofRequests(own: History) {
   return own.requests
-    .filter(({ acknowledged, changes = [] }) => acknowledged && changes.length === 0)
+    .filter((request) => request.acknowledged && !wasMovedOrCancelled(request))
     .map((request) => ({ request, metAt: freshSince(own, dueAt(request)) }))
     .filter(({ request, metAt }) => !wasLostWithNats(own, request, metAt))
     .map(({ request, metAt }) => ({

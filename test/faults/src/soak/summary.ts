@@ -1,6 +1,6 @@
 import { obligationsIn } from '../checker/obligations.ts';
 import { reasonsFor } from '../checker/reasons.ts';
-import { about, type History } from '../history.ts';
+import { about, type History, wasMovedOrCancelled } from '../history.ts';
 import type { Trend } from './growth.ts';
 
 const figure = (value) => String(Math.round(value * 10) / 10);
@@ -21,18 +21,19 @@ function spread(milliseconds) {
 
 export function summarize(history: History, recoveriesMs: number[], trends: Trend[]): string {
   const { objects, requests, reads, writes, faults, probes } = history;
-  const met = obligationsIn(history).filter(({ metAt }) => metAt !== undefined);
+  const obligations = obligationsIn(history);
+  const met = obligations.filter(({ metAt }) => metAt !== undefined);
   const delays = (wanted) =>
     met.filter(({ rule }) => rule === wanted).map(({ due, metAt }) => Math.max(0, metAt - due));
   const acknowledged = requests.filter((request) => request.acknowledged);
-  const unchanged = acknowledged.filter(({ changes = [] }) => changes.length === 0);
   const reasons = objects.flatMap((subject) => reasonsFor(about(history, subject.name), subject));
-  const owed = obligationsIn(history).filter(({ rule }) => rule === 'unserved');
+  const changed = acknowledged.filter(wasMovedOrCancelled).length;
+  const owed = obligations.filter(({ rule }) => rule === 'unserved').length;
   const row = (name, cells) => name.padEnd(40) + cells.map((cell) => cell.padStart(10)).join('');
   return [
     `Faults: ${faults.length} (${countsOf(faults.map(({ kind }) => kind))})`,
     `Requests: ${requests.length} sent, ${acknowledged.length} acknowledged, ${acknowledged.filter(({ at }) => at).length} of them timed`,
-    `  ${delays('unserved').length} served, ${acknowledged.length - unchanged.length} moved or cancelled, ${unchanged.length - owed.length} excused by an emptied NATS`,
+    `  ${delays('unserved').length} served, ${changed} moved or cancelled, ${acknowledged.length - changed - owed} excused by an emptied NATS`,
     `Reads: ${reads.length} (${countsOf(reasons)})`,
     `Versions of Secrets: ${writes.length}`,
     `Alarms raised as expected: ${probes.filter(({ rule, failure }) => rule === 'health' && !failure).length}`,
