@@ -23,6 +23,8 @@ export function depthOf({ num_pending, num_ack_pending }: ConsumerInfo): number 
 
 /** Watchers and schedulers both report these, since a queue grows when the service that empties it is gone. */
 export function observeQueues(registry: Registry, bus: Bus): void {
+  // In `freshet all` the two share a registry.
+  if (registry.getSingleMetric('freshet_queue_depth')) return;
   const sampleOf = ([queue, { stream, consumer }]: [string, Queue]): Promise<Sample<'queue'>[]> =>
     bus.manager.consumers.info(stream, consumer).then(
       (info) => [[{ queue }, depthOf(info)]],

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type RequestListener, type ServerResponse } from 'node:http';
 import type { Registry } from 'prom-client';
+import type { RunningService } from './service.ts';
 import { type ListenAddress, serviceSettings, SettingError } from './settings.ts';
 
 /**
@@ -9,29 +10,23 @@ import { type ListenAddress, serviceSettings, SettingError } from './settings.ts
  */
 const KEEP_ALIVE_MS = 620_000;
 
-export type Checks = ReadonlyMap<string, () => boolean>;
-
 /**
  * Serves /healthz, /readyz and /metrics. Liveness ignores the servers that the service depends on:
  * restarting it would not bring them back.
  */
 export async function serveProbes(
   address: ListenAddress,
-  checks: Checks,
+  services: readonly RunningService[],
   metrics: Registry,
-  otherRoutes: () => RequestListener | undefined,
 ): Promise<void> {
   const server = createServer(
     { requestTimeout: 10_000, connectionsCheckingInterval: 2000, keepAliveTimeout: KEEP_ALIVE_MS },
     (request, response) => {
       const path = request.url?.split('?')[0];
       if (path === '/healthz') return answer(response, 200, 'ok\n');
-      if (path === '/readyz') {
-        const results = [...checks].map(([name, check]) => ({ name, ok: check() }));
-        const lines = results.map(({ name, ok }) => `[${ok ? '+' : '-'}] ${name}\n`);
-        return answer(response, results.every(({ ok }) => ok) ? 200 : 503, lines.join(''));
-      }
-      if (path !== '/metrics') return (otherRoutes() ?? notFound)(request, response);
+      if (path === '/readyz') return answerReadiness(response, services);
+      if (path !== '/metrics')
+        return (services.find(({ routes }) => routes)?.routes ?? notFound)(request, response);
       void metrics.metrics().then((text) => answer(response, 200, text, metrics.contentType));
     },
   );
@@ -44,6 +39,15 @@ export async function serveProbes(
       `cannot be listened on (${code}): choose a free local address`,
     );
   }
+}
+
+function answerReadiness(response: ServerResponse, services: readonly RunningService[]): void {
+  const results = services.flatMap((service) => {
+    const prefix = services.length > 1 ? `${service.name}/` : '';
+    return service.check().map(({ check, passes }) => ({ name: prefix + check, passes }));
+  });
+  const lines = results.map(({ name, passes }) => `[${passes ? '+' : '-'}] ${name}\n`);
+  answer(response, results.every(({ passes }) => passes) ? 200 : 503, lines.join(''));
 }
 
 const notFound: RequestListener = (_request, response) =>

@@ -1,16 +1,9 @@
-import { settings as cosiSettings } from '@freshet/cosi/settings';
-import { settings as gatewaySettings } from '@freshet/gateway/settings';
-import type { Service } from '@freshet/runtime';
-import type { serviceSettings, SettingValues } from '@freshet/runtime/settings';
-import { settings as schedulerSettings } from '@freshet/scheduler/settings';
-import { settings as syncerSettings } from '@freshet/syncer/settings';
-import { settings as watcherSettings } from '@freshet/watcher/settings';
 import { Argument, Command } from 'commander';
 import { addClusterCommands, examples } from './command-flags.ts';
 import type { ImportFlags } from './commands/import.ts';
 import type { RenderFlags } from './commands/render.ts';
 import { COMPLETE, SCRIPTS } from './completion/scripts.ts';
-import { addSettings } from './setting-flags.ts';
+import { addServiceCommands } from './service-commands.ts';
 
 /** Only the flags are defined here. Each command's code is loaded when it runs. */
 export function createProgram(name: string, version: string): Command {
@@ -35,50 +28,8 @@ export function createProgram(name: string, version: string): Command {
   addCompletion(program);
 
   program.commandsGroup('Services:');
-  addService(
-    program
-      .command('watcher')
-      .description('Watch Kubernetes and find what needs work. One replica is active.'),
-    watcherSettings,
-    () => import('@freshet/watcher'),
-  );
-  addService(
-    program.command('scheduler').description('Keep the timers and timed requests. Run any number.'),
-    schedulerSettings,
-    () => import('@freshet/scheduler'),
-  );
-  addService(
-    program.command('syncer').description('Read sources and write Secrets. Run any number.'),
-    syncerSettings,
-    () => import('@freshet/syncer'),
-  );
-  addService(
-    program.command('gateway').description('Take requeue requests and webhooks over HTTP. Run any number.'),
-    gatewaySettings,
-    () => import('@freshet/gateway'),
-  );
-  addService(
-    program
-      .command('cosi')
-      .description("Re-grant COSI BucketAccesses on request. Run it in the driver's pod."),
-    cosiSettings,
-    () => import('@freshet/cosi'),
-  );
+  addServiceCommands(program);
   return program;
-}
-
-function addService<S extends typeof serviceSettings>(
-  command: Command,
-  settings: S,
-  load: () => Promise<{ start: (service: Service, values: SettingValues<S>) => Promise<void> }>,
-): void {
-  const read = addSettings(command, settings);
-  command.action(async () => {
-    const values = read();
-    const [{ runService }, { start }] = await Promise.all([import('@freshet/runtime'), load()]);
-    const identity = { name: command.name(), version: command.parent?.version() ?? '' };
-    await runService(identity, values, (service) => start(service, values));
-  });
 }
 
 function collect(value: string, earlier: string[] = []): string[] {
