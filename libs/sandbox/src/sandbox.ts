@@ -31,7 +31,7 @@ export interface SandboxOptions {
   install?: (kubernetes: Kubernetes, programs: ProgramPaths) => Promise<Stores>;
 }
 
-export type ServiceName = 'watcher' | 'scheduler' | 'syncer' | 'gateway' | 'cosi';
+export type ServiceName = 'all' | 'watcher' | 'scheduler' | 'syncer' | 'gateway' | 'cosi';
 
 export interface FreshetService {
   kind: ServiceName;

@@ -112,11 +112,11 @@ export class World {
     return started;
   }
 
-  running(kinds = CORE) {
+  running(kinds = [...CORE, 'all']) {
     return this.services.filter(({ kind, program }) => kinds.includes(kind) && program.running);
   }
 
-  stopServices(signal, kinds = CORE) {
+  stopServices(signal, kinds?) {
     return Promise.all(this.running(kinds).map(({ program }) => program.stop(signal)));
   }
 
