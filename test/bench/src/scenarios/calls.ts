@@ -16,7 +16,7 @@ export const figures = {
     ...COUNT,
     atMost: 0,
   },
-  pollRequests: { title: 'API requests for a poll that finds no change', ...COUNT, atMost: 3 },
+  pollRequests: { title: 'API requests for a poll that finds no change', ...COUNT, atMost: 2 },
   pollWrites: { title: 'Of those, writes', ...COUNT, atMost: 1, atLeast: 1 },
 };
 

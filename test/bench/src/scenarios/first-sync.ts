@@ -1,6 +1,4 @@
-import { execFile } from 'node:child_process';
-import { fileURLToPath } from 'node:url';
-import { promisify } from 'node:util';
+import { fork } from 'node:child_process';
 import { createObjects, fillVault, syncNewObjects } from '../population.ts';
 import { cpuMilliseconds } from '../resources.ts';
 import { AT_ONCE, onStage } from '../stage.ts';
@@ -8,33 +6,43 @@ import { AT_ONCE, onStage } from '../stage.ts';
 const OBJECTS = 1000;
 
 export const figures = {
-  time: { title: '1,000 new objects, against a bare loop', unit: 's', atMost: 2.5 },
+  time: { title: '1,000 new objects, against a warm bare loop', unit: 's', atMost: 2.5 },
   apiServer: { title: "The API server's processor time for each of them", unit: 'ms' },
   services: { title: "That of Freshet's services, against the bare loop's own", unit: 'ms' },
   memory: { title: 'Peak memory of the three services', unit: 'MB', compare: 'none', atMost: 450 },
 };
 
-async function bareLoop(stage) {
+function ask(child, message) {
+  return new Promise((resolve, reject) => {
+    const fail = () => reject(new Error('The bare loop has failed'));
+    child.once('exit', fail).once('message', (reply) => {
+      child.off('exit', fail);
+      resolve(reply);
+    });
+    child.send(message);
+  });
+}
+
+async function timeBareLoop(stage, loop) {
   const { vault, servers, sandbox } = stage.world;
   await createObjects(await stage.tenant(), await fillVault(stage, OBJECTS));
-  const BARE_LOOP = JSON.stringify({
+  const before = cpuMilliseconds(servers.kubernetes.apiServer);
+  const result = await ask(loop, {
     kubeconfig: sandbox.env.KUBECONFIG,
     vault: { url: vault.url, rootToken: vault.rootToken },
     atOnce: AT_ONCE,
   });
-  const program = fileURLToPath(new URL('bare-loop.mjs', import.meta.url));
-  const before = cpuMilliseconds(servers.kubernetes.apiServer);
-  const { stdout } = await promisify(execFile)(process.execPath, [program], { env: { BARE_LOOP } });
-  return {
-    ...JSON.parse(stdout),
-    apiServer: (cpuMilliseconds(servers.kubernetes.apiServer) - before) / OBJECTS,
-  };
+  return { ...result, apiServer: (cpuMilliseconds(servers.kubernetes.apiServer) - before) / OBJECTS };
 }
 
-// Each of the two is a new process on new servers.
 export async function* measure(runs) {
+  const loop = fork(`${import.meta.dirname}/bare-loop.mjs`, { env: {} });
+  const bareLoop = () => onStage((stage) => timeBareLoop(stage, loop));
+  // The loop stands for the floor, so an untimed pass compiles its code first. That pass has servers of its own,
+  // which leaves the timed passes with servers that are as new as Freshet's.
+  await bareLoop();
   for (let run = 0; run < runs; run++) {
-    const floor = await onStage(bareLoop);
+    const floor = await bareLoop();
     const { seconds, totalMegabytes, megabytes, cpu } = await onStage(async (stage) =>
       syncNewObjects(stage, await fillVault(stage, OBJECTS)),
     );
@@ -46,4 +54,5 @@ export async function* measure(runs) {
       details: { megabytes, cpu },
     };
   }
+  loop.kill();
 }

@@ -14,7 +14,7 @@ const WARM_UP = 20;
 const TIMERS_APART_MS = 53;
 
 export const figures = {
-  chain: { title: 'A change through four Secrets, against a bare relay: median', unit: 'ms', atMost: 4 },
+  chain: { title: 'A change through four Secrets, against a bare relay: median', unit: 'ms', atMost: 3 },
   chainTail: { title: 'Its p99, against its median', unit: 'ms', atMost: 3 },
   requeue: {
     title: 'Requeue to Secret written, against one read and one write: median',
