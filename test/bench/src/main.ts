@@ -1,8 +1,9 @@
 import { cpus, totalmem } from 'node:os';
-import { parseArgs } from 'node:util';
+import { readOptions, usageOf } from './options.ts';
 import { rowOf, tableOf } from './report.ts';
 import * as backlog from './scenarios/backlog.ts';
 import * as calls from './scenarios/calls.ts';
+import * as comparison from './scenarios/comparison.ts';
 import * as ui from './scenarios/console.ts';
 import * as copies from './scenarios/copies.ts';
 import * as firstSync from './scenarios/first-sync.ts';
@@ -27,32 +28,28 @@ const SCENARIOS = {
   timers,
   mounts,
   console: ui,
+  comparison,
 };
-const USAGE = `usage: npm run bench -- [--runs N] [${Object.keys(SCENARIOS).join('|')}]...`;
 
-function choices() {
+function optionsOrExit() {
+  const scenarios = Object.keys(SCENARIOS);
   try {
-    const options = { runs: { type: 'string', default: '3' } };
-    const { values, positionals } = parseArgs({ options, allowPositionals: true });
-    const unknown = positionals.find((name) => !Object.hasOwn(SCENARIOS, name));
-    if (unknown !== undefined) throw new Error(`There is no scenario ${JSON.stringify(unknown)}`);
-    if (!/^[1-9]\d*$/.test(values.runs)) throw new Error('--runs must be a whole number, at least 1');
-    return {
-      runs: Number(values.runs),
-      names: positionals.length > 0 ? positionals : Object.keys(SCENARIOS),
-    };
+    // npm runs a script in the project's root, and INIT_CWD is where the user typed the command.
+    return readOptions(process.argv.slice(2), scenarios, process.env.INIT_CWD ?? process.cwd());
   } catch (error) {
-    console.error(`${error.message}\n${USAGE}`);
+    console.error(`${error.message}\n\n${usageOf(scenarios)}`);
     process.exit(2);
   }
 }
 
-const { runs, names } = choices();
-const rows = [];
+const options = optionsOrExit();
+const { runs, names } = options;
+// A scenario's `figures` become rows of the common table. One that needs other columns has a `report` of its own.
+const [rows, reports] = [[], []];
 for (const name of names) {
-  const { figures, measure } = SCENARIOS[name];
+  const { figures = {}, measure, report } = SCENARIOS[name];
   const results = [];
-  for await (const result of measure(runs)) {
+  for await (const result of measure(runs, options)) {
     results.push(result);
     console.error(`${name}, run ${results.length} of ${runs}: ${JSON.stringify(result)}`);
   }
@@ -63,8 +60,11 @@ for (const name of names) {
         results.map((result) => result[key]),
       ),
     );
+  if (report) reports.push(report(results, options));
 }
 
 const machine = `${cpus().length} cores of ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.versions.node}`;
-console.log(`${machine}. Runs: ${runs}. Each figure is their median, then their range.\n\n${tableOf(rows)}`);
-process.exit(rows.every(({ isMet }) => isMet) ? 0 : 1);
+console.log(`${machine}. Runs: ${runs}. Each figure is their median, then their range.`);
+if (rows.length > 0) console.log(`\n${tableOf(rows)}`);
+for (const { text } of reports) console.log(`\n${text}`);
+process.exit([...rows, ...reports].every(({ isMet }) => isMet) ? 0 : 1);

@@ -2,6 +2,7 @@ import { fromVault } from '@freshet/harness/tenant';
 import { writeEntry } from './floors/vault.ts';
 import { cpuMilliseconds, peakMegabytes } from './resources.ts';
 import { inParallel, numbered } from './stage.ts';
+import { sum } from './statistics.ts';
 
 const THREE_PROPERTIES = { select: { USER: 'username', PASSWORD: 'password', HOST: 'host' } };
 
@@ -39,5 +40,5 @@ export async function syncNewObjects(stage, names) {
     ),
   };
   await stage.world.stopServices('SIGTERM');
-  return { ...result, totalMegabytes: result.megabytes.reduce((sum, megabytes) => sum + megabytes) };
+  return { ...result, totalMegabytes: sum(result.megabytes) };
 }

@@ -10,7 +10,7 @@ const digits = (value) => String(Number(value.toPrecision(3)));
 const withUnit = (text, unit) => (unit === '×' || !unit ? text + unit : `${text} ${unit}`);
 
 /** The median, and the lowest and highest where they differ. */
-function spread(values, unit) {
+export function spread(values, unit) {
   const [low, high] = [Math.min(...values), Math.max(...values)].map(digits);
   return withUnit(digits(median(values)), unit) + (low === high ? '' : ` (${low} to ${high})`);
 }
@@ -39,8 +39,7 @@ export function rowOf({ title, unit = '', compare = 'ratio', atMost, atLeast, in
   return { cells, isMet };
 }
 
-export function tableOf(rows) {
-  const header = ['Measure', 'Freshet', 'Baseline', 'Compared', 'Target'];
+export function tableOf(rows, header = ['Measure', 'Freshet', 'Baseline', 'Compared', 'Target']) {
   return [header, header.map(() => '---'), ...rows.map(({ cells }) => cells)]
     .map((cells) => `| ${cells.join(' | ')} |`)
     .join('\n');

@@ -1,4 +1,6 @@
 import { readFileSync } from 'node:fs';
+import { text } from 'node:stream/consumers';
+import { sum } from './statistics.ts';
 
 /** The highest resident memory that a program has had, in MB. */
 export function peakMegabytes({ pid }) {
@@ -9,4 +11,14 @@ export function peakMegabytes({ pid }) {
 export function cpuMilliseconds({ pid }) {
   const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ').slice(11, 13);
   return (Number(user) + Number(system)) * 10;
+}
+
+/** How many requests for objects the API server has answered, by its own count. Watches are left out. */
+export async function apiRequests(kube) {
+  const page = await text(await kube.open('GET', '/metrics', { accept: 'text/plain' }));
+  const series = [...page.matchAll(/^apiserver_request_total\{(?<labels>.*)\} (?<count>\S+)$/gm)]
+    .map(({ groups }) => groups)
+    .filter(({ labels }) => /\bresource="\w/.test(labels) && !labels.includes('verb="WATCH"'));
+  if (series.length === 0) throw new Error('The API server does not report apiserver_request_total');
+  return sum(series.map(({ count }) => Number(count)));
 }

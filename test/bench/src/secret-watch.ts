@@ -3,19 +3,25 @@ import { createLogger, sleep, within } from '@freshet/runtime';
 import { until } from '@freshet/sandbox';
 import { fromDriver } from '@freshet/harness/tenant';
 
-/** Calls back with the name and the data of each Secret that changes in the namespace. Resolves with its stop. */
-export async function watchSecrets({ world, namespace }, onChange) {
+/** Calls back with each object of the collection that changes. Resolves with its stop. */
+export async function watchObjects(world, collection, onChange) {
   const stopping = new AbortController();
   const informer = new Informer(world.kube, createLogger('bench', 'silent'), {
-    resource: SECRETS,
-    namespace,
+    ...collection,
     watchSeconds: 3600,
-    keep: (secret) => secret,
-    onChange: (_key, secret) => secret && onChange(secret.metadata.name, secret.data),
+    keep: (object) => object,
+    onChange: (_key, object) => object && onChange(object),
   });
   void informer.run(stopping.signal);
   await until('the watch is open', () => informer.watching);
   return () => stopping.abort();
+}
+
+/** Calls back with the name and the data of each Secret that changes in the namespace. Resolves with its stop. */
+export function watchSecrets({ world, namespace }, onChange) {
+  return watchObjects(world, { resource: SECRETS, namespace }, ({ metadata, data }) =>
+    onChange(metadata.name, data),
+  );
 }
 
 /** Times actions until a client of the API server sees their effect, which is the same for Freshet and a floor. */

@@ -5,3 +5,5 @@ export function percentile(values, percent) {
 }
 
 export const median = (values) => percentile(values, 50);
+
+export const sum = (values) => values.reduce((total, value) => total + value, 0);

@@ -11,7 +11,7 @@ export async function readEntry({ url, rootToken }, name) {
   return Object.fromEntries(properties.map(([key, value]) => [key, Buffer.from(value).toString('base64')]));
 }
 
-export function writeEntry(vault, name) {
-  const data = { username: name, password: crypto.randomUUID(), host: 'db.example.org' };
+export function writeEntry(vault, name, password = crypto.randomUUID()) {
+  const data = { username: name, password, host: 'db.example.org' };
   return vault.call('POST', `secret/data/${name}`, { data });
 }
