@@ -3,9 +3,11 @@ import { EVENTS_STREAM, SECOND } from '@freshet/api';
 import type { Bus } from '@freshet/bus';
 import type { FreshetEvent } from '@freshet/client';
 import { eventIn } from '@freshet/client/events';
-import { AckPolicy, DeliverPolicy, nanos } from 'nats';
+import { sleep } from '@freshet/runtime';
+import { AckPolicy, type Consumer, DeliverPolicy, type JsMsg, nanos } from 'nats';
 
 const BATCH_SIZE = 256;
+const POLL_MS = 10;
 const TIMEOUT_MS = 5 * SECOND;
 
 export interface StoredEvent {
@@ -15,7 +17,8 @@ export interface StoredEvent {
 
 /** The events that NATS holds now under the subject. Unlike `events()` of the client, it comes to an end. */
 export async function* storedEvents(bus: Bus, subject: string, since: number): AsyncGenerator<StoredEvent> {
-  const { name, num_pending: total } = await bus.manager.consumers.add(EVENTS_STREAM, {
+  const { state } = await bus.manager.streams.info(EVENTS_STREAM);
+  const { name } = await bus.manager.consumers.add(EVENTS_STREAM, {
     name: `history-${randomUUID()}`,
     filter_subject: subject,
     deliver_policy: DeliverPolicy.StartTime,
@@ -28,18 +31,41 @@ export async function* storedEvents(bus: Bus, subject: string, since: number): A
   });
   const consumer = await bus.connection.jetstream().consumers.get(EVENTS_STREAM, name);
 
-  for (let received = 0; received < total;) {
-    const before = received;
-    const batch = await consumer.fetch({
-      max_messages: Math.min(BATCH_SIZE, total - received),
-      expires: TIMEOUT_MS,
-    });
-    for await (const message of batch) {
-      if (message.info.deliverySequence !== ++received) throw new Error('some were lost on the way');
-      const event = eventIn(message);
-      if (event) yield { seq: message.seq, event };
-      if (message.info.pending === 0) return;
+  for await (const message of messagesUpTo(state.last_seq, consumer)) {
+    const event = eventIn(message);
+    if (event) yield { seq: message.seq, event };
+  }
+}
+
+/**
+ * Ends when the consumer has passed that place in the stream, and all that it sent has arrived. Its count of pending
+ * messages cannot tell the end: for a wildcard and a start time, NATS before 2.9.15 may count too many or too few.
+ */
+async function* messagesUpTo(lastSeq: number, consumer: Consumer): AsyncGenerator<JsMsg> {
+  const arrived: JsMsg[] = [];
+  const subscription = await consumer.consume({
+    max_messages: BATCH_SIZE,
+    // Only a new pull moves the consumer past messages that a lagging replica stores later, and that do not match.
+    expires: SECOND,
+    callback: (message) => arrived.push(message),
+  });
+  try {
+    let received = 0;
+    for (let deadline = Date.now() + TIMEOUT_MS; Date.now() < deadline || arrived.length > 0;) {
+      await sleep(POLL_MS);
+      if (arrived.length === 0) {
+        const { delivered } = await consumer.info();
+        if (delivered.stream_seq >= lastSeq && delivered.consumer_seq === received) return;
+      }
+      for (const message of arrived.splice(0)) {
+        if (message.info.deliverySequence !== ++received) throw new Error('some were lost on the way');
+        if (message.seq > lastSeq) return;
+        yield message;
+        deadline = Date.now() + TIMEOUT_MS;
+      }
     }
-    if (received === before) throw new Error(`it stopped sending after ${received} of ${total}`);
+    throw new Error(`it stopped sending after ${received}`);
+  } finally {
+    subscription.stop();
   }
 }
