@@ -1,16 +1,15 @@
-// npm run soak -- [--duration 20m] [--seed TEXT] [--topology single|replicated] [--without FAULT]...
 import { randomInt } from 'node:crypto';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { startVitest } from 'vitest/node';
 
 const TOPOLOGIES = ['single', 'replicated'];
+const PROCESSES = ['separate', 'combined'];
+const USAGE = `npm run soak -- [--duration 20m] [--seed TEXT] [--topology ${TOPOLOGIES.join('|')}] [--processes ${PROCESSES.join('|')}] [--without FAULT]...`;
 const UNIT_MS = { s: 1000, m: 60_000, h: 3_600_000 };
 
 function refuse(problem) {
-  console.error(
-    `${problem}\nUsage: npm run soak -- [--duration 20m] [--seed TEXT] [--topology ${TOPOLOGIES.join('|')}] [--without FAULT]...`,
-  );
+  console.error(`${problem}\nUsage: ${USAGE}`);
   process.exit(2);
 }
 
@@ -19,6 +18,7 @@ function readFlags() {
     duration: { type: 'string', default: '20m' },
     seed: { type: 'string', default: String(randomInt(1e6)) },
     topology: { type: 'string' },
+    processes: { type: 'string' },
     without: { type: 'string', multiple: true, default: [] },
   };
   try {
@@ -28,24 +28,31 @@ function readFlags() {
   }
 }
 
-const { duration, seed, topology, without } = readFlags();
+const { duration, seed, topology, processes, without } = readFlags();
 if (!/^(\d+(\.\d+)?[smh])+$/.test(duration)) refuse('--duration must be like 90s, 20m or 1h30m');
 if (topology && !TOPOLOGIES.includes(topology)) refuse(`--topology must be ${TOPOLOGIES.join(' or ')}`);
+if (processes && !PROCESSES.includes(processes)) refuse(`--processes must be ${PROCESSES.join(' or ')}`);
 const durationMs = [...duration.matchAll(/([\d.]+)(.)/g)].reduce(
   (sum, [, count, unit]) => sum + count * UNIT_MS[unit],
   0,
 );
 
+const setups = (topology ? [topology] : TOPOLOGIES).map((each) => ({
+  topology: each,
+  processes: processes ?? 'separate',
+}));
+if (!topology && !processes) setups.push({ topology: 'single', processes: 'combined' });
+
 // Vitest runs it because Node 20 cannot load the harness's TypeScript. It sets the exit code.
 const root = fileURLToPath(new URL('.', import.meta.url));
-const projects = (topology ? [topology] : TOPOLOGIES).map((name) => ({
+const projects = setups.map((setup) => ({
   test: {
-    name,
+    name: `${setup.topology}-${setup.processes}`,
     root,
     include: ['src/soak/soak.ts'],
     hookTimeout: 120_000,
     disableConsoleIntercept: true,
-    provide: { soak: { topology: name, seed, durationMs, without } },
+    provide: { soak: { ...setup, seed, durationMs, without } },
   },
 }));
 console.log(`Seed ${seed}, for ${duration}`);
@@ -54,6 +61,8 @@ await (
     root,
     watch: false,
     projects,
+    // By default Vitest would run only as many setups at once as there are spare cores.
+    maxWorkers: setups.length,
     reporters: [['default', { summary: false }]],
   })
 ).close();

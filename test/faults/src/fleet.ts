@@ -5,10 +5,27 @@ import type { History } from './history.ts';
 
 const PRELOAD = fileURLToPath(new URL('preload.cjs', import.meta.url));
 
-/** The running services. One that ends without having been stopped here is recorded as a crash. */
+/** `separate`: two processes of each service. `combined`: two of `freshet all`, beside one separate syncer. */
+export type Processes = 'separate' | 'combined';
+
+const LAUNCHES = {
+  separate: { first: CORE, others: CORE },
+  combined: { first: ['all'], others: ['all', 'syncer'] },
+};
+
+export const servicesIn = ({ kind }) => (kind === 'all' ? CORE : [kind]);
+
+/** The lines that its /readyz shows while that check of these services fails. */
+export function alarmsOf(member, services: string[], check: string) {
+  return servicesIn(member)
+    .filter((service) => services.includes(service))
+    .map((service) => `[-] ${member.kind === 'all' ? `${service}/` : ''}${check}\n`);
+}
+
+/** The running processes. One that ends without having been stopped here is recorded as a crash. */
 export class Fleet {
   members = [];
-  #started = { watcher: 0, scheduler: 0, syncer: 0 };
+  #started = { all: 0, watcher: 0, scheduler: 0, syncer: 0 };
 
   constructor(
     private readonly world: World,
@@ -16,10 +33,11 @@ export class Fleet {
     private readonly env: Record<string, string>,
   ) {}
 
-  /** Two of each. With `elders`, no fault ends the first of each, so that a leak has time to show. */
-  async launch({ elders }) {
-    const [first] = await Promise.all([1, 2].map(() => Promise.all(CORE.map((kind) => this.start(kind)))));
-    for (const member of first) member.isElder = elders;
+  /** With `elders`, no fault ends the first process of each service, so that a leak has time to show. */
+  async launch(processes: Processes, { elders }) {
+    const { first, others } = LAUNCHES[processes];
+    const started = await Promise.all([...first, ...others].map((kind) => this.start(kind)));
+    for (const member of started.slice(0, first.length)) member.isElder = elders;
   }
 
   async start(kind, env = {}) {
@@ -69,13 +87,20 @@ export class Fleet {
     return this.members.find((member) => member.name === name);
   }
 
-  /** Those that can answer. */
-  awake(kinds = CORE) {
-    return this.members.filter(({ kind, isPaused }) => kinds.includes(kind) && !isPaused);
+  /** Those that run one of these services, alone or with others, and can answer. */
+  awake(services = CORE) {
+    return this.members.filter(
+      (member) => !member.isPaused && servicesIn(member).some((service) => services.includes(service)),
+    );
   }
 
-  mortal(kind) {
-    return this.awake([kind]).filter(({ isElder }) => !isElder);
+  mortal(service) {
+    return this.awake([service]).filter(({ isElder }) => !isElder);
+  }
+
+  /** Unlike `mortal`, it does not take a `freshet all` for a syncer. */
+  mortalOfKind(kind) {
+    return this.awake().filter((member) => member.kind === kind && !member.isElder);
   }
 
   async leaders() {

@@ -55,7 +55,7 @@ export class Leases {
     const { group } = world.sandbox;
     const { nats, redis } = world.servers;
     const places = {
-      logs: filesUnder(group.file('logs'), /^(watcher|scheduler|syncer)/),
+      logs: filesUnder(group.file('logs'), /^(all|watcher|scheduler|syncer)/),
       stores: [...nats.nodes, ...redis.nodes]
         .map(({ program }) => filesUnder(group.file(program.name)))
         .join('\n'),

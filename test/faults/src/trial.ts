@@ -11,7 +11,7 @@ import { CONVERGENCE_MS } from './checker/deadline.ts';
 import { explain } from './checker/explain.ts';
 import { type Obligation, obligationsIn } from './checker/obligations.ts';
 import { ApiTraffic } from './faults/api-traffic.ts';
-import { Fleet } from './fleet.ts';
+import { alarmsOf, Fleet, type Processes } from './fleet.ts';
 import { emptyHistory, type Fault, since } from './history.ts';
 import { Leases } from './leases.ts';
 import { Observer } from './observer.ts';
@@ -35,12 +35,16 @@ export class Trial {
   readonly #roundStarts = [];
   readonly #closing = new AbortController();
 
-  static async start(topology: Topology, seed: string, { elders = false } = {}) {
+  static async start(
+    topology: Topology,
+    seed: string,
+    { elders = false, processes = 'separate' }: { elders?: boolean; processes?: Processes } = {},
+  ) {
     const world = await World.start(LAYOUTS[topology]);
     const trial = new Trial(world, await Tenant.create(world), await ApiProxy.start(world), seed);
     await trial.workload.create();
     trial.leases = await Leases.create(world, trial.#closing.signal);
-    await trial.fleet.launch({ elders });
+    await trial.fleet.launch(processes, { elders });
     const { objects, reports, writes } = trial.history;
     await trial.until('every object has synced', () =>
       objects.every(({ name, namespace }) =>
@@ -138,11 +142,14 @@ export class Trial {
   expectAlarm(kinds: string[], name: string) {
     const { fleet } = this;
     return this.#probe('health', `[-] ${name} from each ${kinds.join(', ')}`, ALARM_MS, async () => {
-      const members = kinds.includes('leader') ? await fleet.leaders() : fleet.awake(kinds);
+      const [members, services] = kinds.includes('leader')
+        ? [await fleet.leaders(), ['watcher']]
+        : [fleet.awake(kinds), kinds];
       if (members.length === 0) throw new Error('there is none');
       for (const member of members) {
         const { status, text } = await fleet.page(member, 'readyz');
-        if (status !== 503 || !text.includes(`[-] ${name}\n`)) throw new Error(`${member.name} says ${text}`);
+        if (status !== 503 || !alarmsOf(member, services, name).every((line) => text.includes(line)))
+          throw new Error(`${member.name} says ${text}`);
         if ((await fleet.page(member, 'healthz')).status !== 200)
           throw new Error(`${member.name} is not live`);
       }

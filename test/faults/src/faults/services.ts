@@ -1,10 +1,9 @@
-import { CORE } from '@freshet/harness/world';
 import { sleep } from '@freshet/runtime';
 import type { Trial } from '../trial.ts';
 
 const MAX_CLOCK_ERROR_MS = 3000;
 
-async function kill(trial: Trial, member, kind = `${member.kind}-killed`) {
+async function kill(trial: Trial, member, kind) {
   const { fleet } = trial;
   await trial.during(kind, () => fleet.stop(member, 'SIGKILL'), { victim: member.name });
   await fleet.start(member.kind);
@@ -57,11 +56,12 @@ const leader = (trial: Trial) =>
 /** It wakes believing that it still leads. */
 async function pauseLeader(trial: Trial) {
   const watcher = await leader(trial);
-  await trial.during('watcher-paused', async () => {
+  const pause = async () => {
     trial.fleet.pause(watcher);
     await leader(trial);
     trial.fleet.resume(watcher);
-  });
+  };
+  await trial.during('watcher-paused', pause, { victim: watcher.name });
   await trial.until('one of two leaders stands down', async () => (await trial.fleet.leaders()).length < 2);
 }
 
@@ -77,7 +77,7 @@ export const SERVICE_FAULTS = {
   'syncer-killed': (trial: Trial, random) =>
     midRead(trial, trial.fleet.mortal('syncer'), async (syncer) => {
       await sleep(random.between(0, 200));
-      await kill(trial, syncer);
+      await kill(trial, syncer, 'syncer-killed');
     }),
 
   // Between the Secret and the status, where both the request and the watcher will want the sync finished.
@@ -93,12 +93,13 @@ export const SERVICE_FAULTS = {
     await killed;
   },
 
-  'scheduler-killed': (trial: Trial, random) => kill(trial, random.pick(trial.fleet.mortal('scheduler'))),
+  'scheduler-killed': (trial: Trial, random) =>
+    kill(trial, random.pick(trial.fleet.mortal('scheduler')), 'scheduler-killed'),
 
   async 'watcher-killed'(trial: Trial) {
     let watcher = await leader(trial);
     for (; watcher.isElder; watcher = await leader(trial)) await pauseLeader(trial);
-    await kill(trial, watcher);
+    await kill(trial, watcher, 'watcher-killed');
   },
 
   'syncer-paused-reading': (trial: Trial) =>
@@ -137,8 +138,8 @@ export const SERVICE_FAULTS = {
   'rolling-restart': (trial: Trial) =>
     trial.during('rolling-restart', () =>
       Promise.all(
-        CORE.map(async (kind) => {
-          for (const old of trial.fleet.mortal(kind)) {
+        [...new Set(trial.fleet.members.map(({ kind }) => kind))].map(async (kind) => {
+          for (const old of trial.fleet.mortalOfKind(kind)) {
             await trial.fleet.start(kind);
             await terminate(trial, old);
           }
@@ -149,15 +150,14 @@ export const SERVICE_FAULTS = {
   'syncers-scaled': (trial: Trial, random) =>
     trial.during('syncers-scaled', async () => {
       const { fleet } = trial;
-      for (const wanted of [1, 4, 1, 2]) {
-        const surplus = fleet.awake(['syncer']).length - wanted;
+      for (const change of [-1, 3, -3, 1]) {
         await Promise.all(
-          surplus > 0
+          change < 0
             ? fleet
-                .mortal('syncer')
-                .slice(0, surplus)
+                .mortalOfKind('syncer')
+                .slice(0, -change)
                 .map((syncer) => terminate(trial, syncer))
-            : Array.from({ length: -surplus }, () => fleet.start('syncer')),
+            : Array.from({ length: change }, () => fleet.start('syncer')),
         );
         await sleep(random.between(500, 1500));
       }
@@ -171,7 +171,8 @@ export const SERVICE_FAULTS = {
         const anyError = () => random.between(-MAX_CLOCK_ERROR_MS, MAX_CLOCK_ERROR_MS);
         // The worst case first: requests fire early, and the syncers hold them back for too long.
         const worstError = ({ kind }) =>
-          ({ scheduler: MAX_CLOCK_ERROR_MS, syncer: -MAX_CLOCK_ERROR_MS })[kind] ?? anyError();
+          ({ all: MAX_CLOCK_ERROR_MS, scheduler: MAX_CLOCK_ERROR_MS, syncer: -MAX_CLOCK_ERROR_MS })[kind] ??
+          anyError();
         for (const errorOf of [worstError, anyError]) {
           for (const member of fleet.members) fleet.setClock(member, errorOf(member));
           await Promise.all([1, 2, 3].map(() => requestSoonAndNow(trial)));

@@ -1,4 +1,4 @@
-/** What `npm run soak` runs, once for each topology. */
+/** What `npm run soak` runs, once for each setup. */
 import { sleep } from '@freshet/runtime';
 import { expect, inject, onTestFinished, test } from 'vitest';
 import { FAULTS, rounds } from '../schedule.ts';
@@ -9,11 +9,12 @@ import { takeVitals } from './vitals.ts';
 
 const SAMPLES_A_ROUND = 5;
 
-const { topology, seed, durationMs, without } = inject('soak');
+const { topology, processes, seed, durationMs, without } = inject('soak');
+const setup = `${topology} servers, ${processes} processes`;
 
-test(`${topology}, seed ${seed}`, { timeout: 0 }, async () => {
+test(`${setup}, seed ${seed}`, { timeout: 0 }, async () => {
   expect(Object.keys(FAULTS), '--without takes the name of a fault').toEqual(expect.arrayContaining(without));
-  const trial = await Trial.start(topology, seed, { elders: true });
+  const trial = await Trial.start(topology, seed, { elders: true, processes });
   onTestFinished(({ task }) => trial.close({ keepEvidence: task.result.state === 'fail' }));
   const began = Date.now();
   const minutes = () => ((Date.now() - began) / 60_000).toFixed(1);
@@ -23,7 +24,7 @@ test(`${topology}, seed ${seed}`, { timeout: 0 }, async () => {
     const lanes = planned.map((lane) => lane.filter((kind) => !without.includes(kind)));
     const round = `round ${recoveriesMs.length + 1}`;
     console.log(
-      `${minutes()} min, ${topology}, ${round}: ${lanes
+      `${minutes()} min, ${setup}, ${round}: ${lanes
         .map((lane) => lane.join(', '))
         .filter(Boolean)
         .join(' | ')}`,
@@ -41,7 +42,7 @@ test(`${topology}, seed ${seed}`, { timeout: 0 }, async () => {
 
   const ended = Date.now();
   const trends = samples.length >= MIN_SAMPLES ? trendsIn(samples) : [];
-  const title = `${topology}, seed ${seed}: ${recoveriesMs.length} rounds in ${minutes()} min`;
+  const title = `${setup}, seed ${seed}: ${recoveriesMs.length} rounds in ${minutes()} min`;
   console.log(`\n${title}\n${summarize(trial.history, recoveriesMs, trends)}\n`);
   const { issued, revoked } = trial.leases.history;
   console.log(`Leases: ${issued.length} issued, ${new Set(revoked.map(({ id }) => id)).size} revoked`);
