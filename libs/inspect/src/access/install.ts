@@ -9,7 +9,7 @@ import type { ConnectionOptions } from 'nats';
 import type { Access } from './access.ts';
 import { openTunnel } from './tunnel.ts';
 import { fileIn, textIn } from './workload-settings.ts';
-import { findWorkloads, type Workload } from './workloads.ts';
+import { findWorkloads, servicesOf, type Workload } from './workloads.ts';
 
 const NATS_PORT = 4222;
 
@@ -75,7 +75,7 @@ export function whyNot(error: Error): string {
 async function findScheduler(kube: KubeClient, install: string): Promise<Workload> {
   const [namespace, release] = install.split('/');
   const schedulers = (await findWorkloads(kube, namespace || undefined)).filter(
-    (workload) => workload.service === 'scheduler' && (!release || workload.release === release),
+    (workload) => servicesOf(workload).includes('scheduler') && (!release || workload.release === release),
   );
   const installs = new Set(
     schedulers.map((each) => [each.namespace, each.release].filter(Boolean).join('/')),

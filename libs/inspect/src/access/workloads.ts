@@ -4,7 +4,7 @@ import { hasCode, type KubeClient, list, type Resource } from '@freshet/kube';
 export const CORE_SERVICES = ['watcher', 'scheduler', 'syncer'];
 
 const COMPONENT = 'app.kubernetes.io/component';
-const labelSelector = `app.kubernetes.io/name=freshet,${COMPONENT} in (${CORE_SERVICES.join()},gateway,nats,redis)`;
+const labelSelector = `app.kubernetes.io/name=freshet,${COMPONENT} in (${CORE_SERVICES.join()},all,gateway,nats,redis)`;
 
 interface KeyRef {
   name: string;
@@ -54,7 +54,8 @@ const PODS: Resource<Pod> = { apiVersion: 'v1', plural: 'pods' };
 
 /** What runs a service, NATS or Redis in the cluster. */
 export interface Workload {
-  service: string;
+  /** Its label: a service, `all`, `nats` or `redis`. */
+  component: string;
   /** The name of its Helm release, if it has one. */
   release: string | undefined;
   type: 'deployment' | 'statefulset' | 'pod';
@@ -91,7 +92,9 @@ export async function findWorkloads(kube: KubeClient, namespace: string | undefi
     })
     .filter(
       (pod) =>
-        !deployed.some(({ service, namespace }) => service === pod.service && namespace === pod.namespace),
+        !deployed.some(
+          ({ component, namespace }) => component === pod.component && namespace === pod.namespace,
+        ),
     );
   return [...deployed, ...bare];
 }
@@ -123,13 +126,17 @@ function identityOf({
   namespace = '',
   name,
   labels,
-}: KubeObject['metadata']): Pick<Workload, 'service' | 'release' | 'namespace' | 'name'> {
+}: KubeObject['metadata']): Pick<Workload, 'component' | 'release' | 'namespace' | 'name'> {
   return {
-    service: labels?.[COMPONENT] ?? '',
+    component: labels?.[COMPONENT] ?? '',
     release: labels?.['app.kubernetes.io/instance'],
     namespace,
     name,
   };
+}
+
+export function servicesOf({ component }: Workload): string[] {
+  return component === 'all' ? CORE_SERVICES : [component];
 }
 
 export function titleOf(workload: Workload): string {

@@ -1,6 +1,6 @@
 import { groupOf, keyOf, type ObjectRef, quoteAll, type RequeueRule, SECOND } from '@freshet/api';
 import { settingIn } from '@freshet/inspect/access/workload-settings';
-import { titleOf, type Workload } from '@freshet/inspect/access/workloads';
+import { servicesOf, titleOf, type Workload } from '@freshet/inspect/access/workloads';
 import { CLUSTER_SECRET_SYNCS, discover, hasCode, type KubeClient, list, REQUEUE_RULES } from '@freshet/kube';
 import { inGroupsOf, type SettingValues } from '@freshet/runtime';
 import { remedyWithout } from './cluster.ts';
@@ -31,10 +31,10 @@ export async function checkRights(
 ): Promise<Finding[]> {
   const findings: Finding[] = [];
   const holders = new Map<string, Holder>();
-  for (const workload of workloads.filter(({ service }) => service in NEEDS)) {
-    const holder = holderOf(workload);
-    if (holder) holders.set(JSON.stringify(holder), holder);
-    else findings.push(unreadable(workload));
+  for (const workload of workloads) {
+    const own = holdersOf(workload);
+    if (!own) findings.push(unreadable(workload));
+    for (const holder of own ?? []) holders.set(JSON.stringify(holder), holder);
   }
   if (workloads.length === 0) {
     const { leaseNamespace, ...scope } = own();
@@ -67,20 +67,23 @@ export async function checkRights(
   );
 }
 
-function holderOf(workload: Workload): Holder | undefined {
+/** One for each of its services that needs rights. Undefined if its settings cannot be read. */
+function holdersOf(workload: Workload): Holder[] | undefined {
+  const services = servicesOf(workload).filter((service) => service in NEEDS);
+  if (services.length === 0) return [];
   const namespaces = settingIn(workload, reachSettings.namespaces);
   const clusterKinds = settingIn(workload, reachSettings.clusterKinds);
   const leaseNamespace = settingIn(workload, reachSettings.leaseNamespace);
   if (namespaces === undefined || clusterKinds === undefined || leaseNamespace === undefined)
     return undefined;
-  const { service, namespace, pod } = workload;
-  return {
+  const { namespace, pod } = workload;
+  return services.map((service) => ({
     service,
     account: { namespace, name: pod.serviceAccountName || 'default' },
     namespaces,
     clusterKinds,
     leaseNamespace: leaseNamespace || namespace,
-  };
+  }));
 }
 
 function unreadable(workload: Workload): Finding {

@@ -1,5 +1,5 @@
 import type { Presence } from '@freshet/bus';
-import { CORE_SERVICES, titleOf, type Workload } from '@freshet/inspect/access/workloads';
+import { CORE_SERVICES, servicesOf, titleOf, type Workload } from '@freshet/inspect/access/workloads';
 import { type Finding, ok, problem, unknown, warning } from './finding.ts';
 
 const CONSUMER = 'see the findings about NATS; its log gives the cause';
@@ -40,7 +40,7 @@ function judgeKind(kind: string, replicas: Presence[]): Finding[] {
     return [
       problem(
         `no ${kind} answers on NATS`,
-        `start "freshet ${kind}"; if one runs, check its log and its FRESHET_NATS_URL`,
+        `start "freshet ${kind}" or "freshet all"; if one runs, check its log and its FRESHET_NATS_URL`,
       ),
     ];
   const findings = replicas.flatMap(({ host, pid, failing }) =>
@@ -63,7 +63,8 @@ function judgeKind(kind: string, replicas: Presence[]): Finding[] {
 
 /** Finds the replicas that cannot answer a ping: those that do not start, or do not reach NATS. */
 export function judgeWorkloads(workloads: Workload[]): Finding[] {
-  const missing = CORE_SERVICES.filter((kind) => !workloads.some(({ service }) => service === kind));
+  const deployed = workloads.flatMap(servicesOf);
+  const missing = CORE_SERVICES.filter((kind) => !deployed.includes(kind));
   return [
     ...workloads.map(judgeWorkload),
     ...missing.map((kind) =>
@@ -84,14 +85,11 @@ export function judgeNoWorkloads(present: Presence[]): Finding {
 }
 
 function judgeWorkload(workload: Workload): Finding {
-  const { service, type, namespace, name, wanted, ready } = workload;
+  const { type, namespace, name, wanted, ready } = workload;
   const title = titleOf(workload);
   const kubectl = (verb: string): string => `kubectl -n ${namespace} ${verb} ${type}/${name}`;
   if (wanted === 0)
-    return warning(
-      `${title} is scaled to 0`,
-      `if you need this ${service}: ${kubectl('scale')} --replicas=1`,
-    );
+    return warning(`${title} is scaled to 0`, `if you need it: ${kubectl('scale')} --replicas=1`);
   const message = `${title} has ${ready} of ${wanted} ready`;
   if (ready >= wanted) return ok(message);
   const volumes = `; if kubectl -n ${namespace} get pvc shows a Pending claim, set a default StorageClass or storage.className`;

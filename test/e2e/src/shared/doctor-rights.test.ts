@@ -123,6 +123,26 @@ test('each account is held to the namespaces of its workload, and pods must be r
   );
 });
 
+test('freshet all needs the rights of the watcher and the syncer, also beside a separate syncer', async ({
+  t,
+  world,
+}) => {
+  const { deployment, grant } = install(t);
+  const env = [
+    { name: 'FRESHET_NAMESPACES', value: t.namespace },
+    { name: 'FRESHET_CLUSTER_KINDS', value: 'false' },
+  ];
+  for (const component of ['all', 'syncer']) await deployment(component, { env }, 1, 1);
+  await grant('all', { ...ANYTHING, apiGroups: ['', 'apps', 'freshet.dev', 'argoproj.io'] });
+  await grant('syncer', ANYTHING);
+
+  const { lines } = await doctor(['-n', t.namespace, '--only', 'rights,pods'], world.sandbox.env);
+  // Another test may have a ClusterSecretSync.
+  expect(lines.filter((line) => !line.includes('serves no ClusterSecretSync'))).toEqual([
+    expect.stringMatching(/^problem rights: the watcher's account \S+\/all may not .* leases/),
+  ]);
+});
+
 test("a RequeueRule's kind needs rights, and a caller who may not look gets no pass", async ({
   t,
   world,
