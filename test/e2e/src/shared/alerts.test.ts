@@ -166,8 +166,12 @@ const SCENARIOS = [
   ],
 ];
 
+/** The same series as two replicas of `freshet all` report them, at the instances w1 and w2. */
+const inOneProcess = (series) =>
+  Object.fromEntries(Object.entries(series).map(([key, values]) => [key.replace(/^[sy]/, 'w'), values]));
+
 /** Each scenario is an install of its own in one Prometheus, with its name as the job. */
-function promtoolTestOf(scenarios) {
+function promtoolTestOf(scenarios, arrange) {
   const expected = (rule) =>
     scenarios.flatMap(([job, , [alert, labels, summary] = []]) => {
       if (`Freshet${alert}` !== rule.alert) return [];
@@ -177,7 +181,7 @@ function promtoolTestOf(scenarios) {
   return {
     interval: '1m',
     input_series: scenarios.flatMap(([job, differences]) =>
-      Object.entries({ ...HEALTHY, ...differences }).map(([key, values]) => ({
+      Object.entries({ ...arrange(HEALTHY), ...arrange(differences) }).map(([key, values]) => ({
         series: key.replace(/^(\w+) (\w+){/, `freshet_$2{job="${job}",instance="$1",`),
         values,
       })),
@@ -190,9 +194,12 @@ function promtoolTestOf(scenarios) {
   };
 }
 
-const run = (...groups) => promtool('test', { rule_files: [FILE], tests: groups.map(promtoolTestOf) });
-
-test('in each scenario its alert fires, once, and no other does', async () => {
+test.for([
+  ['separate services', (series) => series],
+  ['one process', inOneProcess],
+])('with %s, in each scenario its alert fires, once, and no other does', async ([, arrange]) => {
+  const run = (...groups) =>
+    promtool('test', { rule_files: [FILE], tests: groups.map((group) => promtoolTestOf(group, arrange)) });
   // A service counts as missing only if no job has it.
   const isAlone = ([name]) => name.includes('gone');
   const alone = SCENARIOS.filter(isAlone).map((scenario) => [scenario]);

@@ -4,7 +4,7 @@ import { parse } from 'yaml';
 import { sharedTest as test } from '@freshet/harness/fixtures';
 import { promtool, seriesIn, strangersIn } from '@freshet/harness/promql';
 import { fromDriver, fromVault, NEVER } from '@freshet/harness/tenant';
-import { iso, ROOT } from '@freshet/harness/world';
+import { CORE, iso, ROOT } from '@freshet/harness/world';
 import { until } from '@freshet/sandbox';
 
 const read = (name) => parse(readFileSync(`${ROOT}deploy/helm/freshet/files/${name}`, 'utf8'));
@@ -41,6 +41,35 @@ test('promtool parses every query of the dashboard and the alerts', async () => 
     });
   expect(await check(QUERIES)).toBe('');
   expect(await check([{ expr: 'rate(freshet_syncs_total)' }])).toContain('expected type range vector');
+});
+
+test('the dashboard shows the memory of freshet all once, beside that of a separate syncer', async () => {
+  const process = (instance, bytes, components) => [
+    { series: `process_resident_memory_bytes{job="freshet",instance="${instance}"}`, values: bytes },
+    ...components.map((component) => ({
+      series: `freshet_build_info{job="freshet",instance="${instance}",component="${component}"}`,
+      values: '1',
+    })),
+  ];
+  const { targets } = dashboard.panels.find(({ title }) => title === 'Memory');
+  const samples = {
+    '{{component}}': { labels: '{component="syncer"}', value: 100 },
+    all: { labels: '{}', value: 130 },
+  };
+  const evaluation = {
+    interval: '1m',
+    input_series: [
+      ...process('a1', '120', CORE),
+      ...process('a2', '130', CORE),
+      ...process('y1', '100', ['syncer']),
+    ],
+    promql_expr_test: Object.entries(samples).map(([legend, sample]) => ({
+      expr: targets.find(({ legendFormat }) => legendFormat === legend).expr.replace('$job', 'freshet'),
+      eval_time: '0m',
+      exp_samples: [sample],
+    })),
+  };
+  expect(await promtool('test', { tests: [evaluation] })).toBe('');
 });
 
 test('the queries name only what is exported, and a deleted object leaves no series', async ({
