@@ -8,6 +8,9 @@ image:
   digest: ''
   pullPolicy: IfNotPresent
 
+# With separate, the watcher, the scheduler and the syncer each have a Deployment. With single, one runs `freshet all`.
+topology: separate
+
 logLevel: info
 
 # The only namespaces to serve. Each must exist. Empty: all.
@@ -100,6 +103,12 @@ syncer:
     backlogPerReplica: 200
     # Where KEDA runs, for the network policy.
     namespace: keda
+
+# With topology: single, the one process has the syncer's ServiceAccount and all of the values under syncer.
+all:
+  # Merged over syncer.resources.
+  resources:
+    requests: { memory: 128Mi }
 
 gateway:
   enabled: false

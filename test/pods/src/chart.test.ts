@@ -1,5 +1,6 @@
 import { dirname } from 'node:path';
 import { RunningConsole } from '@freshet/harness/console';
+import { doctor, findings } from '@freshet/harness/doctor';
 import { appSpec, seenBy } from '@freshet/harness/node/app';
 import { freshetImage } from '@freshet/harness/node/images';
 import { NODE_NAME } from '@freshet/harness/node/node';
@@ -58,6 +59,9 @@ async function expectTimedRequestSurvives(subject, stem, disrupt) {
   for (const name of names.slice(0, next + 1)) await subject.holds(name, 'new');
   const reads = subject.driver.readsOf(names[next]);
   expect(reads.map(({ at }) => at >= times[next])).toEqual([false, true]);
+  const isReadEarly = (name, index) =>
+    subject.driver.readsOf(name).filter(({ at }) => at < times[index]).length > 1;
+  expect(names.filter(isReadEarly), 'the disruption causes no read').toEqual([]);
 }
 
 const restartsIn = (pods) =>
@@ -151,6 +155,28 @@ describe('requeue --wait with nothing but a kubeconfig', () => {
     const ask = (...flags) => freshet('requeue', '--id', 'db', '--in', '1h', ...flags);
     expect((await ask()).stderr).toContain('give --install freshet/freshet or secured/freshet');
     expect(await ask('--install', 'secured')).toMatchObject({ code: 0, stderr: '' });
+  });
+});
+
+describe('a timed request waits through a switch of topology, which causes no read', () => {
+  beforeAll(() => install.deploy(CURRENT));
+
+  test('to one process, which doctor and requeue find', async () => {
+    const single = { ...CURRENT, pods: 4, flags: ['--set=topology=single'] };
+    await expectTimedRequestSurvives(install, 'single', () => install.deploy(single));
+
+    const inPod = ['exec', '-n', 'freshet', 'deployment/freshet-all', '--', 'freshet', 'doctor'];
+    expect(await cluster.kubectl(...inPod, '--only', 'redis')).toMatch(/^ok +redis/m);
+    const areas = ['-n', 'freshet', '--only', 'cluster,crds,rights,pods,nats,services'];
+    expect(await doctor(areas, { KUBECONFIG: cluster.kubernetes.kubeconfig })).toEqual(findings(0));
+    await expectRequeueWaits(install, 'found', cluster.kubernetes.kubeconfig, '--id', 'found');
+    expect(restartsIn(await cluster.pods('freshet', 'app.kubernetes.io/component=all'))).toEqual([0]);
+  });
+
+  test('and back', async () => {
+    await expectTimedRequestSurvives(install, 'separate', () => install.deploy(CURRENT));
+    // No request is pending for this one, so it has only its first read and that of the requeue.
+    expect(install.driver.readsOf('found')).toHaveLength(2);
   });
 });
 

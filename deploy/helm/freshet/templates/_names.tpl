@@ -13,9 +13,23 @@
 {{ .Values.credentials.existingSecret | default (print (include "freshet.name" .) "-credentials") }}
 {{- end }}
 
-{{/* The services that run, separated by spaces. */}}
+{{/* The commands that have a Deployment, separated by spaces. */}}
 {{- define "freshet.services" -}}
-watcher scheduler syncer{{ if .Values.gateway.enabled }} gateway{{ end }}
+{{ if eq .Values.topology "single" }}all{{ else }}watcher scheduler syncer{{ end }}
+{{- if .Values.gateway.enabled }} gateway{{ end }}
+{{- end }}
+
+{{/* Takes (list $ SERVICE), and gives the component that runs the watcher, the scheduler or the syncer. */}}
+{{- define "freshet.componentOf" -}}
+{{ if eq (first .).Values.topology "single" }}all{{ else }}{{ last . }}{{ end }}
+{{- end }}
+
+{{/*
+Takes a component, and gives the one whose values and ServiceAccount it has. `all` has the syncer's, because Vault's
+roles and the clouds' trust policies name that account, and must go on working after a change of topology.
+*/}}
+{{- define "freshet.identity" -}}
+{{ if eq . "all" }}syncer{{ else }}{{ . }}{{ end }}
 {{- end }}
 
 {{/* Those, and the servers that the chart runs. */}}

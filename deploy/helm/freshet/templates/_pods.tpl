@@ -1,7 +1,7 @@
 {{/* The values under `pod`, with the component's own merged over them. */}}
 {{- define "freshet.podValues" -}}
 {{- $values := (first .).Values -}}
-{{ mergeOverwrite (deepCopy $values.pod) ((get $values (last .)).pod | default dict) | toYaml }}
+{{ mergeOverwrite (deepCopy $values.pod) ((get $values (include "freshet.identity" (last .))).pod | default dict) | toYaml }}
 {{- end }}
 
 {{/* Takes (list $ COMPONENT CONFIG). A change of the configuration replaces the pods. */}}
@@ -20,8 +20,8 @@ annotations:
 
 {{- define "freshet.podSpec" -}}
 {{- $pod := include "freshet.podValues" . | fromYaml -}}
-serviceAccountName: {{ include "freshet.name" (first .) }}-{{ last . }}
-automountServiceAccountToken: {{ has (last .) (list "watcher" "syncer") }}
+serviceAccountName: {{ include "freshet.name" (first .) }}-{{ include "freshet.identity" (last .) }}
+automountServiceAccountToken: {{ has (last .) (list "watcher" "syncer" "all") }}
 {{- /* The links' variables would begin with FRESHET_, as the settings do. */}}
 enableServiceLinks: false
 {{- range $field, $value := omit $pod "labels" "annotations" "spread" }}
@@ -39,6 +39,13 @@ topologySpreadConstraints:
       matchLabels:
         {{- include "freshet.selector" $ | nindent 8 }}
   {{- end }}
+{{- end }}
+
+{{/* A service's resources. Those of `all` are merged over the syncer's. */}}
+{{- define "freshet.resources" -}}
+{{- $values := (first .).Values -}}
+{{- $base := (get $values (include "freshet.identity" (last .))).resources | default dict -}}
+{{ mergeOverwrite (deepCopy $base) (dig (last .) "resources" dict $values.AsMap) | toYaml }}
 {{- end }}
 
 {{- define "freshet.containerSecurity" -}}

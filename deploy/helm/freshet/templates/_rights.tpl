@@ -70,6 +70,7 @@
 {{- $kind := ternary "ClusterRole" "Role" (empty .namespace) }}
 {{- $metadata := dict "name" .name "labels" (include "freshet.labels" (list .root .service) | fromYaml) }}
 {{- with .namespace }}{{ $_ := set $metadata "namespace" . }}{{ end }}
+{{- $component := include "freshet.componentOf" (list .root .service) }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: {{ $kind }}
@@ -85,7 +86,7 @@ metadata:
 roleRef: { apiGroup: rbac.authorization.k8s.io, kind: {{ $kind }}, name: {{ quote .name }} }
 subjects:
   - kind: ServiceAccount
-    name: {{ include "freshet.name" .root }}-{{ .service }}
+    name: {{ include "freshet.name" .root }}-{{ include "freshet.identity" $component }}
     namespace: {{ quote .root.Release.Namespace }}
 {{- end }}
 

@@ -8,18 +8,20 @@ Secret, which is mounted so that a renewal reaches the running service. Those th
 {{- $values := $root.Values -}}
 LOG_LEVEL: { value: {{ $values.logLevel }} }
 {{ include "freshet.natsSettings" . }}
-{{- if has $service (list "watcher" "syncer") }}
+{{- if has $service (list "watcher" "syncer" "all") }}
 NAMESPACES: { value: {{ join "," $values.namespaces | quote }} }
 CLUSTER_KINDS: { value: {{ quote $values.clusterKinds }} }
 {{- end }}
-{{- if eq $service "scheduler" }}
+{{- if has $service (list "scheduler" "all") }}
 {{ include "freshet.redisSettings" $root }}
-{{- else if eq $service "syncer" }}
+{{- end }}
+{{- if has $service (list "syncer" "all") }}
 CONCURRENCY: { value: {{ quote $values.syncer.concurrency }} }
 BACKEND_ALLOW_CIDRS: { value: {{ join "," $values.syncer.backendAllowCidrs | quote }} }
 BACKEND_PROXY: {{ with $values.syncer.backendProxy.urlFrom }}{{ include "freshet.fromSecret" . }}{{ else }}{ value: {{ quote $values.syncer.backendProxy.url }} }{{ end }}
 BACKEND_NO_PROXY: { value: {{ join "," $values.syncer.backendProxy.noProxy | quote }} }
-{{- else if eq $service "gateway" }}
+{{- end }}
+{{- if eq $service "gateway" }}
 GATEWAY_TOKEN: { valueFrom: {{ include "freshet.credential" (list $root "gateway-token") }} }
 {{- with $values.gateway.tokenName }}
 GATEWAY_TOKEN_NAME: { value: {{ quote . }} }
@@ -87,7 +89,7 @@ REDIS_SENTINEL_PASSWORD: { valueFrom: {{ $password }} }
 
 {{/* A service's `env`, `volumes` and `volumeMounts`. An entry of the user's own `env` replaces the chart's. */}}
 {{- define "freshet.environment" -}}
-{{- $own := get (first .).Values (last .) -}}
+{{- $own := get (first .).Values (include "freshet.identity" (last .)) -}}
 {{- $folder := "/etc/freshet" -}}
 {{- $replaced := list -}}
 {{- range $own.env }}{{ $replaced = append $replaced .name }}{{ end -}}
@@ -106,7 +108,8 @@ REDIS_SENTINEL_PASSWORD: { valueFrom: {{ $password }} }
   {{- end -}}
 {{- end -}}
 {{- /* By itself, Node would stop its heap at about half of the container's limit. */ -}}
-{{- $heap := include "freshet.heapMiB" ((($own.resources).limits).memory | default 0) -}}
+{{- $resources := include "freshet.resources" . | fromYaml -}}
+{{- $heap := include "freshet.heapMiB" (($resources.limits).memory | default 0) -}}
 {{- if and (ne $heap "0") (not (has "NODE_OPTIONS" $replaced)) -}}
   {{- $env = append $env (dict "name" "NODE_OPTIONS" "value" (print "--max-old-space-size=" $heap)) -}}
 {{- end -}}

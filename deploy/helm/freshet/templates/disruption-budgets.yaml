@@ -1,5 +1,5 @@
 {{- range include "freshet.components" . | splitList " " }}
-{{- $own := get $.Values . }}
+{{- $own := get $.Values (include "freshet.identity" .) }}
 {{- if or (gt (int $own.replicas) 1) ($own.keda).enabled }}
 ---
 apiVersion: policy/v1

@@ -38,7 +38,7 @@ spec:
     {{- else if eq $component "redis" }}
     - ports: [{ port: 6379 }, { port: 26379 }]
       from:
-        {{- range list "scheduler" "redis" }}
+        {{- range list (include "freshet.componentOf" (list $ "scheduler")) "redis" }}
         - {{ include "freshet.peer" (list $ .) | indent 10 | trim }}
         {{- end }}
     {{- else }}

@@ -1,6 +1,7 @@
 {{- if .Values.syncer.keda.enabled }}
 {{- $syncer := .Values.syncer }}
 {{- $name := include "freshet.name" . }}
+{{- $component := include "freshet.componentOf" (list . "syncer") }}
 {{- $monitoring := dict "endpoint" (printf "%s-nats-headless.%s.svc:8222" $name .Release.Namespace) "account" "FRESHET" "https" false }}
 {{- if .Values.nats.external.url }}
 {{- $monitoring = .Values.nats.external.monitoring }}
@@ -11,9 +12,9 @@
 apiVersion: keda.sh/v1alpha1
 kind: ScaledObject
 metadata:
-  {{- include "freshet.metadata" (list . "syncer") | nindent 2 }}
+  {{- include "freshet.metadata" (list . $component) | nindent 2 }}
 spec:
-  scaleTargetRef: { name: {{ $name }}-syncer }
+  scaleTargetRef: { name: {{ $name }}-{{ $component }} }
   {{- /* Never none: wake-ups and the status of rules are in no lane. */}}
   minReplicaCount: {{ max $syncer.replicas 1 }}
   maxReplicaCount: {{ $syncer.keda.maxReplicas }}

@@ -1,10 +1,11 @@
 {{- range include "freshet.components" . | splitList " " }}
+{{- $identity := include "freshet.identity" . }}
 ---
 apiVersion: v1
 kind: ServiceAccount
 metadata:
-  {{- include "freshet.metadata" (list $ .) | nindent 2 }}
-  {{- with (get $.Values .).serviceAccountAnnotations }}
+  {{- include "freshet.metadata" (list $ $identity) | nindent 2 }}
+  {{- with (get $.Values $identity).serviceAccountAnnotations }}
   annotations:
     {{- toYaml . | nindent 4 }}
   {{- end }}

@@ -3,7 +3,7 @@
 {{- with .Values.image.digest }}{{ $image = print $image "@" . }}{{ end }}
 {{- range $service := include "freshet.services" . | splitList " " }}
 {{- $component := list $ $service }}
-{{- $own := get $.Values $service }}
+{{- $own := get $.Values (include "freshet.identity" $service) }}
 {{- $environment := include "freshet.environment" $component | fromYaml }}
 ---
 apiVersion: apps/v1
@@ -43,7 +43,7 @@ spec:
             periodSeconds: 5
             timeoutSeconds: 3
           resources:
-            {{- toYaml $own.resources | nindent 12 }}
+            {{- include "freshet.resources" $component | nindent 12 }}
           {{- include "freshet.containerSecurity" $ | nindent 10 }}
           {{- with $environment.volumeMounts }}
           volumeMounts:

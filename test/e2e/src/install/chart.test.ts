@@ -5,6 +5,7 @@ import { Redis } from 'ioredis';
 import { connect } from 'nats';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { makeCertificates } from '@freshet/harness/certificates';
+import { doctor, findings } from '@freshet/harness/doctor';
 import { installKind } from '@freshet/harness/kinds';
 import { CHART, Release } from '@freshet/harness/release';
 import { accountOf, rightsOf } from '@freshet/harness/rights';
@@ -13,6 +14,7 @@ import { iso, World } from '@freshet/harness/world';
 
 /** For a further release in the same cluster. */
 const BESIDE = { crds: { install: false }, gateway: { enabled: true } };
+const LIMITED = { namespaces: ['shop', 'bank'], clusterKinds: false, rbac: { userRoles: false } };
 const CRD = {
   apiVersion: 'apiextensions.k8s.io/v1',
   kind: 'CustomResourceDefinition',
@@ -53,6 +55,42 @@ async function installWithOnlyTheImage() {
   }
 }
 
+/** The verbs on each resource that these accounts have between them, in and outside the namespaces that are served. */
+async function jointRights(...components) {
+  const rights = new Set();
+  for (const namespace of ['freshet', 'shop', 'outside'])
+    for (const component of components)
+      for (const [resource, verbs] of Object.entries(await rightsOf(world, accountOf(component), namespace)))
+        for (const verb of verbs) rights.add(`${verb} ${resource} in ${namespace}`);
+  return rights;
+}
+
+/** Takes a release that has these values to topology: single, and back. */
+const runAsOneProcess = (values, name) =>
+  async function ([shop]) {
+    const before = await jointRights('watcher', 'syncer');
+    await world.stopServices('SIGTERM');
+    await world.release.upgrade({ ...values, topology: 'single' });
+    expect(await jointRights('syncer')).toEqual(before);
+    expect(await jointRights('watcher')).toEqual(new Set());
+
+    const [{ program }] = await world.startServices(['all']);
+    await shop.synced(name, fromSecret('source'), { labels: { run: name } });
+    expect(await matchesOf({ selector: `run=${name}`, at: iso(Date.now() + 500) })).toEqual([`shop/${name}`]);
+    expect(program.log).not.toMatch(/\b403\b/);
+    const { stdout } = await world.freshet(['doctor', '-n', 'freshet', '--only', 'rights']);
+    for (const service of ['watcher', 'syncer'])
+      expect(stdout).toContain(`the ${service}'s account freshet/freshet-syncer has all`);
+    // No controller is here to count the pods.
+    expect(await doctor(['-n', 'freshet', '--only', 'pods,services'], world.sandbox.env)).toEqual(
+      findings(1, 'deployment freshet/freshet-all has 0 of 1', 'freshet-nats has 0', 'freshet-redis has 0'),
+    );
+
+    await world.stopServices('SIGTERM');
+    await world.release.upgrade(values);
+    await world.startServices();
+  };
+
 async function limitToRoles([shop, bank, , outside]) {
   const credentials = await world.release.credentials();
   // As an earlier release of the chart would have left it.
@@ -60,7 +98,7 @@ async function limitToRoles([shop, bank, , outside]) {
   const { name, labels, annotations } = metadata;
   const versions = [{ ...spec.versions[0], additionalPrinterColumns: [] }];
   await world.apply({ ...CRD, metadata: { name, labels, annotations }, spec: { ...spec, versions } }, 'helm');
-  await upgrade({ namespaces: ['shop', 'bank'], clusterKinds: false, rbac: { userRoles: false } });
+  await upgrade(LIMITED);
   expect((await world.get(CRD)).spec).toEqual(spec);
   expect(await world.release.credentials()).toEqual(credentials);
   expect(await world.release.helm(['get', 'manifest', 'freshet'])).not.toMatch(/kind: ClusterRole/);
@@ -138,11 +176,20 @@ async function uninstall([shop]) {
 }
 
 test.concurrent(
-  'a release is installed, limited to namespaces, and uninstalled, and the Secrets stay',
+  'a release is installed, run as one process, limited to namespaces, and uninstalled, and the Secrets stay',
   async () => {
-    for (const step of [installWithOnlyTheImage, limitToRoles, addClusterKinds, loseANamespace, uninstall])
-      await step(tenants);
+    const steps = [
+      installWithOnlyTheImage,
+      runAsOneProcess({}, 'everywhere'),
+      limitToRoles,
+      runAsOneProcess(LIMITED, 'limited'),
+      addClusterKinds,
+      loseANamespace,
+      uninstall,
+    ];
+    for (const step of steps) await step(tenants);
   },
+  240_000,
 );
 
 /** Has a gateway take a request for tomorrow, and resolves once a scheduler has stored its timer in that Redis. */

@@ -227,6 +227,69 @@ describe.concurrent('the chart', () => {
     }
   });
 
+  test("runs one process with topology: single, which has the syncer's identity and settings", async ({
+    world,
+  }) => {
+    const secret = (name) => ({ name, key: 'key' });
+    const shared = { env: [{ name: 'TZ', value: 'UTC' }], pod: { labels: { team: 'b' } } };
+    const values = {
+      ...EVERYTHING,
+      watcher: shared,
+      syncer: {
+        keda: ON,
+        env: [...shared.env, ...EVERYTHING.syncer.env],
+        pod: { labels: { ...shared.pod.labels, 'azure.workload.identity/use': 'true' } },
+        serviceAccountAnnotations: { 'eks.amazonaws.com/role-arn': 'arn:aws:iam::1:role/freshet' },
+        volumes: [{ name: 'ca', configMap: { name: 'ca' } }],
+        volumeMounts: [{ name: 'ca', mountPath: '/ca' }],
+        concurrency: 7,
+        backendProxy: { urlFrom: secret('proxy') },
+        resources: { limits: { memory: '1Gi' } },
+      },
+      all: { resources: { requests: { memory: '200Mi' } } },
+    };
+    const [separate, single] = await Promise.all(
+      ['separate', 'single'].map((topology) =>
+        render(world, { ...values, topology }, [`--values=${CHART}/values-ha.yaml`]),
+      ),
+    );
+    const find = (objects, kind, component) => objects(kind).find((one) => componentOf(one) === component);
+    const podOf = (objects, component) => find(objects, 'Deployment', component).spec.template;
+    const [all, syncer] = [podOf(single, 'all'), podOf(separate, 'syncer')];
+    const [container] = all.spec.containers;
+
+    expect(single('Deployment').map(({ spec }) => spec.template.spec.containers[0].args)).toEqual([
+      ['all'],
+      ['gateway'],
+    ]);
+    expect(find(single, 'ServiceAccount', 'syncer')).toEqual(find(separate, 'ServiceAccount', 'syncer'));
+    expect(all.metadata.labels).toEqual({ ...syncer.metadata.labels, 'app.kubernetes.io/component': 'all' });
+    expect(all.spec).toMatchObject({ serviceAccountName: 'freshet-syncer', volumes: values.syncer.volumes });
+    expect(container.volumeMounts).toEqual(values.syncer.volumeMounts);
+    const redis = podOf(separate, 'scheduler').spec.containers[0].env.filter(({ name }) =>
+      /REDIS/.test(name),
+    );
+    expect(new Set(container.env)).toEqual(new Set([...syncer.spec.containers[0].env, ...redis]));
+    expect(container.resources).toMatchObject({ requests: { memory: '200Mi' }, limits: { memory: '1Gi' } });
+
+    expect(single('ScaledObject')).toMatchObject([
+      { spec: { scaleTargetRef: { name: 'freshet-all' }, minReplicaCount: 2 } },
+    ]);
+    expect(single('PodMonitor')[0].spec.selector.matchExpressions[0].values).toEqual(['all', 'gateway']);
+    for (const kind of ['PodDisruptionBudget', 'NetworkPolicy'])
+      expect(new Set(single(kind).map(componentOf))).toEqual(new Set(['all', 'gateway', 'nats', 'redis']));
+    const clientsOf = (server) =>
+      find(single, 'NetworkPolicy', server).spec.ingress[0].from.map(
+        ({ podSelector }) => podSelector.matchLabels['app.kubernetes.io/component'],
+      );
+    expect(['nats', 'redis'].map(clientsOf)).toEqual([
+      ['all', 'gateway'],
+      ['all', 'redis'],
+    ]);
+    // A switch must not restart the servers.
+    expect(single('StatefulSet')).toEqual(separate('StatefulSet'));
+  });
+
   test('passes the alerts and the dashboard on unchanged', async ({ world }) => {
     const objects = await everything(world);
     const file = (name) => parse(readFileSync(`${CHART}/files/${name}`, 'utf8'));
@@ -280,6 +343,19 @@ describe.concurrent('the chart', () => {
     [
       { syncer: { keda: ON }, nats: { external: { url: 'nats://nats' } } },
       /KEDA needs nats.external.monitoring/,
+    ],
+    [{ topology: 'one' }, /topology.*'separate', 'single'/],
+    [
+      { topology: 'single', scheduler: { env: [{ name: 'FRESHET_REDIS_USER', value: 'me' }] } },
+      /scheduler.env would be lost. Give syncer.env the same/,
+    ],
+    [
+      {
+        topology: 'single',
+        watcher: { pod: { nodeSelector: { pool: 'a' } } },
+        syncer: { pod: { nodeSelector: { pool: 'b' } } },
+      },
+      /watcher.pod would be lost/,
     ],
   ])('refuses %j', async ([values, message], { world }) => {
     await expect(render(world, { image: IMAGE, ...values })).rejects.toThrow(message);
