@@ -59,7 +59,7 @@ function settingsSection() {
     escaped(setting.description),
   ]);
   const introduction =
-    'Each is an environment variable and a flag, and the flag wins. A wrong one stops the service with exit code 2.';
+    'Each is an environment variable and a flag, and the flag wins. A wrong one stops the service with exit code 2. `freshet all` takes those of the watcher, the scheduler and the syncer.';
   return `## Settings\n\n${introduction}\n\n${table(['Setting', 'Services', 'Default', 'Meaning'], rows)}`;
 }
 
