@@ -4,7 +4,7 @@ import type { Bus } from '@freshet/bus';
 import type { FreshetEvent } from '@freshet/client';
 import { eventIn } from '@freshet/client/events';
 import { sleep } from '@freshet/runtime';
-import { AckPolicy, type Consumer, DeliverPolicy, type JsMsg, nanos } from 'nats';
+import { AckPolicy, type Consumer, type ConsumerInfo, DeliverPolicy, type JsMsg, nanos } from 'nats';
 
 const BATCH_SIZE = 256;
 const POLL_MS = 10;
@@ -31,17 +31,24 @@ export async function* storedEvents(bus: Bus, subject: string, since: number): A
   });
   const consumer = await bus.connection.jetstream().consumers.get(EVENTS_STREAM, name);
 
-  for await (const message of messagesUpTo(state.last_seq, consumer)) {
+  // For a wildcard and a start time, NATS 2.9 may count too many or too few pending messages, but it shows how far the
+  // consumer has looked. The latest releases show only its last delivery, but their count can be believed.
+  const canCount = !bus.connection.info?.version.startsWith('2.9.');
+  const hasSentAll = ({ delivered, num_pending }: ConsumerInfo): boolean =>
+    delivered.stream_seq >= state.last_seq || (canCount && num_pending === 0);
+
+  for await (const message of messagesOf(consumer, hasSentAll)) {
+    if (message.seq > state.last_seq) return;
     const event = eventIn(message);
     if (event) yield { seq: message.seq, event };
   }
 }
 
-/**
- * Ends when the consumer has passed that place in the stream, and all that it sent has arrived. Its count of pending
- * messages cannot tell the end: for a wildcard and a start time, NATS before 2.9.15 may count too many or too few.
- */
-async function* messagesUpTo(lastSeq: number, consumer: Consumer): AsyncGenerator<JsMsg> {
+/** Ends when the consumer has sent all, and all of that has arrived. */
+async function* messagesOf(
+  consumer: Consumer,
+  hasSentAll: (info: ConsumerInfo) => boolean,
+): AsyncGenerator<JsMsg> {
   const arrived: JsMsg[] = [];
   const subscription = await consumer.consume({
     max_messages: BATCH_SIZE,
@@ -54,12 +61,11 @@ async function* messagesUpTo(lastSeq: number, consumer: Consumer): AsyncGenerato
     for (let deadline = Date.now() + TIMEOUT_MS; Date.now() < deadline || arrived.length > 0;) {
       await sleep(POLL_MS);
       if (arrived.length === 0) {
-        const { delivered } = await consumer.info();
-        if (delivered.stream_seq >= lastSeq && delivered.consumer_seq === received) return;
+        const info = await consumer.info();
+        if (hasSentAll(info) && info.delivered.consumer_seq === received) return;
       }
       for (const message of arrived.splice(0)) {
         if (message.info.deliverySequence !== ++received) throw new Error('some were lost on the way');
-        if (message.seq > lastSeq) return;
         yield message;
         deadline = Date.now() + TIMEOUT_MS;
       }
