@@ -1,6 +1,6 @@
 /** Logins that give a bearer token, as OAuth 2 has them. */
 import { type Json, SECOND, SyncFailure } from '@freshet/api';
-import type { HttpReply } from '@freshet/runtime';
+import type { Backpressure, HttpReply } from '@freshet/runtime';
 import type { Endpoint, EndpointRequest } from './endpoint.ts';
 import type { Renewing } from './renewing.ts';
 import { objectIn } from './reply.ts';
@@ -10,7 +10,10 @@ export interface AccessToken {
   expiration?: Date;
 }
 
-export type AuthorizedSend = (request: Partial<EndpointRequest>) => Promise<HttpReply>;
+export type AuthorizedSend = (
+  request: Partial<EndpointRequest>,
+  backpressure: Backpressure,
+) => Promise<HttpReply>;
 
 /** The object that a login was answered with. A 404 here is a wrong setting, and never an absent value. */
 export function loginReplyIn(reply: HttpReply, remedy: string): Json {
@@ -35,10 +38,10 @@ export function accessToken(token: Json | undefined, expiresAt: number): AccessT
 
 /** Sends each request with the login's current token, which is replaced soon after it has been denied something. */
 export function authorized(endpoint: Endpoint, login: Renewing<AccessToken>): AuthorizedSend {
-  return async (request) => {
+  return async (request, backpressure) => {
     const { token } = await login.get();
     const headers = { ...request.headers, authorization: `Bearer ${token}` };
-    const reply = await endpoint.send({ ...request, headers });
+    const reply = await endpoint.send({ ...request, headers }, backpressure);
     if (reply.status === 401 || reply.status === 403) login.doubt();
     return reply;
   };

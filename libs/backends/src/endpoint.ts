@@ -1,12 +1,21 @@
 import type http from 'node:http';
 import { isIP } from 'node:net';
 import { decodeBase64, type SecretKeyRef, SyncFailure } from '@freshet/api';
-import { type HttpReply, readHttp, TransportError } from '@freshet/runtime';
+import { type Backpressure, type HttpReply, readHttp, TransportError } from '@freshet/runtime';
 import { ADDRESS_REFUSED } from './address-guard.ts';
 import { hostOf } from './addresses.ts';
 import type { ProviderContext } from './provider.ts';
 import { directRoute, proxiedRoute, type Route } from './route.ts';
-import { MAX_REPLY_MIB, transportFailure } from './transport-failure.ts';
+import { transportFailure } from './transport-failure.ts';
+
+const MAX_REPLY_MIB = 8;
+const MAX_UNCHARGED_REPLY_KIB = 256;
+
+/**
+ * Stands in for a job's backpressure in a request that returns no value, such as a login that several jobs share.
+ * Its reply never waits for memory, so it has a much lower limit on its size.
+ */
+export const UNCHARGED: Backpressure = () => undefined;
 
 /** Whom a backend's requests may reach, by which way, and how fast. */
 export type Bounds = Pick<ProviderContext, 'mayDial' | 'limiter' | 'proxyFor'>;
@@ -45,7 +54,11 @@ export class Endpoint {
       : directRoute(this.#url, ca, bounds.mayDial);
   }
 
-  async send({ path, query = {}, headers, body }: EndpointRequest): Promise<HttpReply> {
+  /** `backpressure` is that of the job which wants the reply, or `UNCHARGED`. */
+  async send(
+    { path, query = {}, headers, body }: EndpointRequest,
+    backpressure: Backpressure,
+  ): Promise<HttpReply> {
     const { mayDial, limiter } = this.bounds;
     const url = new URL(this.#url);
     if (path) url.pathname = url.pathname.replace(/\/*$/, '') + path;
@@ -54,23 +67,37 @@ export class Endpoint {
     );
     url.search = [url.search.slice(1), ...parameters].filter(Boolean).join('&');
     const [text, type] = encoded(body);
+    const isCharged = backpressure !== UNCHARGED;
+    const maxBytes = 1024 * (isCharged ? MAX_REPLY_MIB * 1024 : MAX_UNCHARGED_REPLY_KIB);
     try {
       // An address that is written out is dialled without a lookup.
       const host = hostOf(url);
       if (isIP(host) && !mayDial(host)) throw new TransportError(ADDRESS_REFUSED);
-      return await limiter.send(async ({ deadlineMs, backpressure }) => {
+      return await limiter.send(async (bounds) => {
         const response = await this.#route(url, {
           method: body ? 'POST' : 'GET',
           body: text,
           headers: { accept: 'application/json', 'user-agent': 'freshet', ...type, ...headers },
-          deadlineMs,
+          deadlineMs: bounds.deadlineMs,
         });
-        return readHttp(response, { maxBytes: MAX_REPLY_MIB * 1024 * 1024, backpressure });
-      });
+        return readHttp(response, { maxBytes, backpressure: bounds.backpressure });
+      }, backpressure);
     } catch (error) {
-      throw error instanceof TransportError ? transportFailure(error, url.host, this.#isProxied) : error;
+      if (!(error instanceof TransportError)) throw error;
+      throw error.code === 'ETOOLARGE'
+        ? tooLarge(isCharged)
+        : transportFailure(error, url.host, this.#isProxied);
     }
   }
+}
+
+function tooLarge(isCharged: boolean): SyncFailure {
+  return new SyncFailure(
+    'TooLarge',
+    isCharged
+      ? `the reply is over ${MAX_REPLY_MIB} MiB; split the value up`
+      : `the reply to a login or a lookup is over ${MAX_UNCHARGED_REPLY_KIB} KiB; check the backend's URL`,
+  );
 }
 
 function encoded(body: EndpointRequest['body']): [string | undefined, http.OutgoingHttpHeaders?] {

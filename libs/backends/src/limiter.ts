@@ -23,7 +23,6 @@ export interface RequestBounds {
 export interface LimiterOptions {
   /** Shared by the limiters of one backend's logins. */
   quota?: Quota;
-  backpressure?: Backpressure;
   /** Hears of each pause that the backend asks for. */
   onPause?: (ms: number) => void;
   /** Hears of each request that was made, with the status of its reply if a whole one came. */
@@ -70,7 +69,10 @@ export class BackendLimiter {
     return isBusy ? 0 : Math.min(concurrency, this.pending + requestsPerSecond);
   }
 
-  async send(request: (bounds: RequestBounds) => Promise<HttpReply>): Promise<HttpReply> {
+  async send(
+    request: (bounds: RequestBounds) => Promise<HttpReply>,
+    ofJob: Backpressure,
+  ): Promise<HttpReply> {
     const ticket = {};
     const counts = [this.#pending, this.#quota.pending];
     for (const pending of counts) pending.add(ticket);
@@ -81,7 +83,7 @@ export class BackendLimiter {
     };
     // A reply that waits for memory gives up its slot, which the sync that holds the memory may need.
     const backpressure: Backpressure = (bytes) => {
-      const wait = this.options.backpressure?.(bytes);
+      const wait = ofJob(bytes);
       if (wait) release();
       return wait;
     };

@@ -1,6 +1,10 @@
 import { setImmediate } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
+import { Allowance } from './allowance.ts';
 import { oneByOne, readPrefix } from './prefix.ts';
+
+const readAll = (tree, more) =>
+  readPrefix(tree, { prefix: 'p', check() {}, allowance: new Allowance(), ...more });
 
 function treeOf(count, read = vi.fn(async (key) => ({ value: Buffer.from(key) }))) {
   async function* list() {
@@ -17,13 +21,13 @@ test('reads 500 keys, four at a time', async () => {
     running--;
     return { value: Buffer.alloc(0) };
   });
-  expect((await readPrefix(tree, 'p', () => {})).value).toHaveLength(500);
+  expect((await readAll(tree)).value).toHaveLength(500);
   expect(most).toBe(4);
 });
 
 test('reads nothing of 501 keys', async () => {
   const { tree, read } = treeOf(501);
-  await expect(readPrefix(tree, 'p', () => {})).rejects.toMatchObject({ reason: 'TooLarge' });
+  await expect(readAll(tree)).rejects.toMatchObject({ reason: 'TooLarge' });
   expect(read).not.toHaveBeenCalled();
 });
 
@@ -32,7 +36,7 @@ test('reads nothing if the last key is refused', async () => {
   const check = (key) => {
     if (key === 'k2') throw new Error('refused');
   };
-  await expect(readPrefix(tree, 'p', check)).rejects.toThrow('refused');
+  await expect(readAll(tree, { check })).rejects.toThrow('refused');
   expect(read).not.toHaveBeenCalled();
 });
 
@@ -40,17 +44,17 @@ test('gives up on a listing without end', async () => {
   async function* list() {
     for (;;) yield [];
   }
-  await expect(readPrefix({ ...treeOf(0).tree, list }, 'p', () => {})).rejects.toThrow(/1000 pages/);
+  await expect(readAll({ ...treeOf(0).tree, list })).rejects.toThrow(/1000 pages/);
 });
 
 test('checks every name, and counts and reads only those that match', async () => {
   const { tree, read } = treeOf(600);
   const check = vi.fn();
-  const { value } = await readPrefix(tree, 'p', check, undefined, (name) => name === 'n550');
+  const { value } = await readAll(tree, { check, matches: (name) => name === 'n550' });
   expect(value).toEqual([['n550', Buffer.from('k550')]]);
   expect(check).toHaveBeenCalledTimes(600);
   expect(read.mock.calls.map(([key]) => key)).toEqual(['k550']);
-  await expect(readPrefix(tree, 'p', check, undefined, () => false)).rejects.toMatchObject({
+  await expect(readAll(tree, { check, matches: () => false })).rejects.toMatchObject({
     reason: 'SourceNotFound',
   });
 });

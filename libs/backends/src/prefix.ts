@@ -1,6 +1,6 @@
 import { MINUTE, SyncFailure } from '@freshet/api';
-import { inGroupsOf, mapInOrder } from '@freshet/runtime';
-import { Allowance } from './allowance.ts';
+import { type Backpressure, inGroupsOf, mapInOrder } from '@freshet/runtime';
+import type { Allowance } from './allowance.ts';
 import type { Entry, Reading, Tree } from './provider.ts';
 import { repeatIfThrottled } from './throttling.ts';
 import type { Value } from './value.ts';
@@ -10,17 +10,19 @@ const MAX_PAGES = 1000;
 const MAX_MINUTES = 2;
 const CONCURRENCY = 4;
 
+export interface PrefixRequest {
+  prefix: string;
+  check: (key: string) => void;
+  matches?: (name: string) => boolean;
+  allowance: Allowance;
+  backpressure: Backpressure;
+}
+
 /** Every value under the prefix whose name `matches`, by name, or a failure. Nothing is read until `check` has passed every key. */
-export async function readPrefix(
-  tree: Tree,
-  prefix: string,
-  check: (key: string) => void,
-  allowance = new Allowance(),
-  matches?: (name: string) => boolean,
-): Promise<Reading> {
+export async function readPrefix(tree: Tree, request: PrefixRequest): Promise<Reading> {
   const deadline = Date.now() + MAX_MINUTES * MINUTE;
-  const entries = await listAll(tree, prefix, check, matches, deadline);
-  const values = await readAll(tree, entries, allowance, deadline);
+  const entries = await listAll(tree, request, deadline);
+  const values = await readAll(tree, entries, request, deadline);
   const found = entries.flatMap((entry) => {
     const value = values.get(entry);
     return value ? [[entry.name, value] as const] : [];
@@ -28,36 +30,39 @@ export async function readPrefix(
   if (found.length === 0) {
     throw new SyncFailure(
       'SourceNotFound',
-      `${matches ? 'no name under it matches; check match and' : 'nothing is under it; check'} the path, or mark the source optional`,
+      `${request.matches ? 'no name under it matches; check match and' : 'nothing is under it; check'} the path, or mark the source optional`,
     );
   }
   return { value: found };
 }
 
 /** For a backend that gives one value for each request. */
-export function oneByOne(read: (key: string) => Promise<Reading>): Omit<Tree, 'list'> {
-  const unlessDeleted = async (key: string): Promise<Value | undefined> => {
+export function oneByOne(
+  read: (key: string, backpressure: Backpressure) => Promise<Reading>,
+): Omit<Tree, 'list'> {
+  const unlessDeleted = async (key: string, backpressure: Backpressure): Promise<Value | undefined> => {
     try {
-      return (await read(key)).value;
+      return (await read(key, backpressure)).value;
     } catch (error) {
       if (error instanceof SyncFailure && error.reason === 'SourceNotFound') return undefined;
       throw error;
     }
   };
-  return { batchSize: 1, read: (keys) => Promise.all(keys.map(unlessDeleted)) };
+  return {
+    batchSize: 1,
+    read: (keys, _entries, backpressure) => Promise.all(keys.map((key) => unlessDeleted(key, backpressure))),
+  };
 }
 
 async function listAll(
   tree: Tree,
-  prefix: string,
-  check: (key: string) => void,
-  matches: ((name: string) => boolean) | undefined,
+  { prefix, check, matches, backpressure }: PrefixRequest,
   deadline: number,
 ): Promise<Entry[]> {
   // By key, since pages can overlap while the backend is being written to.
   const entries = new Map<string, Entry>();
   let pages = 0;
-  for await (const page of tree.list(prefix)) {
+  for await (const page of tree.list(prefix, backpressure)) {
     for (const entry of page) {
       // Every key is checked, or a tenant could spell out the names of others' keys by which expressions are refused.
       check(entry.key);
@@ -73,7 +78,7 @@ async function listAll(
 async function readAll(
   tree: Tree,
   entries: readonly Entry[],
-  allowance: Allowance,
+  { allowance, backpressure }: PrefixRequest,
   deadline: number,
 ): Promise<Map<Entry, Value | undefined>> {
   const values = new Map<Entry, Value | undefined>();
@@ -81,7 +86,7 @@ async function readAll(
   await mapInOrder(CONCURRENCY, batches, async (batch) => {
     checkTime(deadline);
     const keys = batch.map(({ key }) => key);
-    const read = await repeatIfThrottled(() => tree.read(keys, batch));
+    const read = await repeatIfThrottled(() => tree.read(keys, batch, backpressure));
     batch.forEach((entry, index) => values.set(entry, read[index] && allowance.keep(read[index])));
   });
   return values;

@@ -1,5 +1,5 @@
 import type { ObjectRef, SecretKeyRef, Source } from '@freshet/api';
-import type { HttpReply } from '@freshet/runtime';
+import type { Backpressure, HttpReply } from '@freshet/runtime';
 import type { AddressGuard } from './address-guard.ts';
 import type { BackendLimiter } from './limiter.ts';
 import type { Value } from './value.ts';
@@ -36,6 +36,8 @@ export interface ReadRequest {
   optional?: boolean;
   /** The SecretSync that is asking. */
   reader: ObjectRef;
+  /** Of the job that is asking. It goes with every request of this read, also those of `valueFor`. */
+  backpressure: Backpressure;
 }
 
 export interface Reading {
@@ -96,11 +98,11 @@ export interface Entry {
 /** How to read all that is under a path. */
 export interface Tree {
   /** One page for each request, at any depth, and no values. A path that holds nothing is no error. */
-  list(prefix: string): AsyncIterable<Entry[]>;
+  list(prefix: string, backpressure: Backpressure): AsyncIterable<Entry[]>;
   /** How many keys `read` takes at once. */
   batchSize: number;
   /** The values in the order of the keys, undefined for one that has been deleted. `entries` are those that `list` gave for them. */
-  read(keys: string[], entries: Entry[]): Promise<(Value | undefined)[]>;
+  read(keys: string[], entries: Entry[], backpressure: Backpressure): Promise<(Value | undefined)[]>;
 }
 
 /** The connection to one backend object. Whatever goes wrong is thrown as a SyncFailure. */

@@ -4,8 +4,6 @@ import { ADDRESS_REFUSED } from './address-guard.ts';
 import { BackendFailure, Unreachable } from './backend-failure.ts';
 import { ProxyRefusal } from './route.ts';
 
-export const MAX_REPLY_MIB = 8;
-
 /** Why no whole reply came, and what to do about it. */
 export function transportFailure(error: TransportError, host: string, isProxied: boolean): SyncFailure {
   const { code } = error;
@@ -21,9 +19,6 @@ export function transportFailure(error: TransportError, host: string, isProxied:
       'Forbidden',
       `${host} is a loopback or link-local address; use a ClusterSecretBackend, or have it added to FRESHET_BACKEND_ALLOW_CIDRS`,
     );
-  }
-  if (code === 'ETOOLARGE') {
-    return new SyncFailure('TooLarge', `the reply is over ${MAX_REPLY_MIB} MiB; split the value up`);
   }
   if (code === 'ENOBUFS') {
     return new SyncFailure(

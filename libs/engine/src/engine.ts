@@ -14,6 +14,8 @@ export class Engine {
     kind: Kind<Work, Loaded, Action>,
     work: Work,
   ): Promise<Disposition> {
-    return this.queue.run(kind.jobOf(work), () => reconcile(this.tools, kind, work));
+    return this.queue.run(kind.jobOf(work), (backpressure) =>
+      reconcile(this.tools, kind, work, backpressure),
+    );
   }
 }

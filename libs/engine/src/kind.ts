@@ -1,6 +1,7 @@
 import type { ObjectRef } from '@freshet/api';
 import type { Lock } from '@freshet/bus';
 import type { Job, Result } from '@freshet/queue';
+import type { Backpressure } from '@freshet/runtime';
 import type { Notice } from './notices.ts';
 
 /** The decisions that need no action. The engine carries them out itself. */
@@ -21,9 +22,9 @@ export interface Kind<Work, Loaded, Action extends { action: string }> {
   jobOf(work: Work): Job;
   /** No two reconciles with the same lock run at once, in any replica. */
   lockOf(work: Work): ObjectRef;
-  /** Reads the object, its state, and what it depends on. */
-  load(work: Work): Promise<Loaded>;
+  /** Reads the object, its state, and what it depends on. A read that can return values takes `backpressure`, here and in `act`. */
+  load(work: Work, backpressure: Backpressure): Promise<Loaded>;
   /** A pure function. */
   decide(loaded: Loaded, now: number): Action | Idle;
-  act(action: Action, lock: Pick<Lock, 'held'>): Promise<Report>;
+  act(action: Action, lock: Pick<Lock, 'held'>, backpressure: Backpressure): Promise<Report>;
 }

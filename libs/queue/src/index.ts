@@ -1,3 +1,2 @@
 export * from './job.ts';
-export * from './memory-limiter.ts';
 export * from './work-queue.ts';

@@ -12,11 +12,11 @@ function setUp() {
   const state = { held: 0, peak: 0, received: [] };
   /** A job that receives a value in chunks, and holds it while it writes. */
   const sync = (namespace, bytes, writeMs) =>
-    memory.run(namespace, async () => {
+    memory.run(namespace, async (backpressure) => {
       for (let left = bytes; left > 0; left -= CHUNK) {
         const chunk = Math.min(left, CHUNK);
         state.peak = Math.max(state.peak, (state.held += chunk));
-        await memory.backpressure(chunk);
+        await backpressure(chunk);
       }
       state.received.push(namespace);
       await clock.sleep(writeMs);

@@ -1,4 +1,3 @@
-import { AsyncLocalStorage } from 'node:async_hooks';
 import {
   type Backpressure,
   type Clock,
@@ -32,8 +31,6 @@ interface Account {
  * same order, so jobs cannot deadlock over them.
  */
 export class MemoryLimiter {
-  // The job is found from the async context, so that no backend has to pass it along.
-  readonly #account = new AsyncLocalStorage<Account>();
   readonly #classes = SIZE_CLASSES.map(({ above, permits, perNamespace }) => ({
     above,
     semaphore: new Semaphore(permits, perNamespace, permits / 2),
@@ -41,24 +38,22 @@ export class MemoryLimiter {
 
   constructor(private readonly clock: Clock = systemClock) {}
 
-  async run<T>(namespace: string, task: () => Promise<T>): Promise<T> {
+  /** The task passes `backpressure` to each of its reads, which charges their bytes to this job. */
+  async run<T>(namespace: string, task: (backpressure: Backpressure) => Promise<T>): Promise<T> {
     const account: Account = { namespace, bytes: 0, permits: [] };
     try {
-      return await this.#account.run(account, task);
+      return await task((bytes) => this.#charge(account, bytes));
     } finally {
       account.isClosed = true;
       for (const permit of account.permits) void permit.then((release) => release());
     }
   }
 
-  /** Charges the bytes to the job that is receiving them. */
-  readonly backpressure: Backpressure = (bytes) => {
-    const account = this.#account.getStore();
-    if (!account) return undefined;
+  #charge(account: Account, bytes: number): Promise<void> | undefined {
     account.bytes += bytes;
     if (!account.wait && this.#nextNeededBy(account)) account.wait = this.#acquireFor(account);
     return account.wait;
-  };
+  }
 
   #nextNeededBy({ bytes, permits, isClosed }: Account): Semaphore | undefined {
     const next = this.#classes[permits.length];

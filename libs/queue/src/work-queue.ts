@@ -1,7 +1,7 @@
-import { type Clock, type Logger, systemClock } from '@freshet/runtime';
+import { type Backpressure, type Clock, type Logger, systemClock } from '@freshet/runtime';
 import { Fairness } from './fairness.ts';
 import type { BackendHint, BackendLoad, Disposition, Job, Result } from './job.ts';
-import type { MemoryLimiter } from './memory-limiter.ts';
+import { MemoryLimiter } from './memory-limiter.ts';
 import { Redelivery } from './redelivery.ts';
 import { flowOf, isWithinShare, type RunningJob, Usage } from './usage.ts';
 
@@ -21,7 +21,6 @@ export interface WorkQueueOptions {
   /** How fast one flow's other jobs are delivered again. It should be more than the workers can do. */
   overflowPerSecond?: number;
   loadOf?: (backend: BackendHint) => BackendLoad;
-  memory?: MemoryLimiter;
   /** Hears of each job that goes back to the broker without having run. */
   onDeferred?: (cause: 'backend' | 'tenant') => void;
   clock?: Clock;
@@ -31,7 +30,7 @@ interface WaitingJob {
   job: Job;
   flow: string;
   queuedAt: number;
-  task: () => Promise<Result>;
+  task: (backpressure: Backpressure) => Promise<Result>;
   settle: (disposition: Disposition) => void;
 }
 
@@ -48,12 +47,14 @@ export class WorkQueue {
   readonly #running = new Set<RunningJob>();
   readonly #fairness = new Fairness();
   readonly #redelivery: Redelivery;
+  readonly #memory: MemoryLimiter;
   readonly #clock: Clock;
   #isRecheckSet = false;
 
   constructor(private readonly options: WorkQueueOptions) {
     this.#clock = options.clock ?? systemClock;
     this.#redelivery = new Redelivery(this.#clock, options.overflowPerSecond ?? 500);
+    this.#memory = new MemoryLimiter(this.#clock);
     options.stopping.addEventListener('abort', () => this.#dispatch());
   }
 
@@ -63,7 +64,7 @@ export class WorkQueue {
   }
 
   /** Runs the task when it is the job's turn, or resolves without running it if the job has to wait at the broker. */
-  run(job: Job, task: () => Promise<Result>): Promise<Disposition> {
+  run(job: Job, task: (backpressure: Backpressure) => Promise<Result>): Promise<Disposition> {
     return new Promise((settle) => {
       const replaced = this.#waiting.get(job.id);
       if (replaced && replaced.job.since > job.since) return settle({ againInMs: MAX_WAIT_MS });
@@ -124,7 +125,7 @@ export class WorkQueue {
     const running = { job, flow, startedAt: this.#clock.monotonic() };
     this.#running.add(running);
     const result = await Promise.resolve()
-      .then(() => this.options.memory?.run(job.namespace, task) ?? task())
+      .then(() => this.#memory.run(job.namespace, task))
       .catch((error: unknown): Result => {
         this.options.log.error({ error, job: job.id }, 'could not finish a job; it will be tried again');
         return 'retry';

@@ -17,7 +17,7 @@ import {
 } from '@freshet/bus';
 import { createMetrics, Engine, OUTAGE_TIMEOUT_MS, Reporter } from '@freshet/engine';
 import { EventRecorder, followApiServer, KubeClient, Scope } from '@freshet/kube';
-import { MemoryLimiter, WorkQueue } from '@freshet/queue';
+import { WorkQueue } from '@freshet/queue';
 import { type Service, type SettingValues, systemClock } from '@freshet/runtime';
 import { Limiters } from './backends/limiters.ts';
 import { Lockouts } from './backends/lockouts.ts';
@@ -48,15 +48,12 @@ export async function start(service: Service, values: SettingValues<typeof setti
   const metrics = createMetrics(service.metrics);
   const backendMetrics = createBackendMetrics(service.metrics);
 
-  const memory = new MemoryLimiter();
-  const { backpressure } = memory;
   const workers = values.concurrency;
-  const limiters = new Limiters({ bus, log, metrics: backendMetrics, maxConcurrency: workers, backpressure });
+  const limiters = new Limiters({ bus, log, metrics: backendMetrics, maxConcurrency: workers });
   const queue = new WorkQueue({
     workers,
     log,
     stopping,
-    memory,
     loadOf: (backend) => limiters.loadOf(backend),
     onDeferred: (cause) => backendMetrics.deferred.inc({ cause }),
   });
@@ -78,10 +75,10 @@ export async function start(service: Service, values: SettingValues<typeof setti
   });
   const store = new KeptStore(kube.withRetries(OUTAGE_TIMEOUT_MS), log);
   const tools = { kube: retrying, providers, statuses, store, metrics: backendMetrics };
-  const loader = new Loader({ ...tools, bus, limiters, backpressure });
+  const loader = new Loader({ ...tools, bus, limiters });
   const mounts = new MountRefresher(retrying, events, service.metrics);
   const lanes = new Lanes(engine, new SecretSyncKind({ ...tools, loader, mounts }));
-  const copies = new ClusterSecretSyncKind(retrying, new FanOut({ kube, mounts, log }), backpressure);
+  const copies = new ClusterSecretSyncKind(retrying, new FanOut({ kube, mounts, log }));
   const wakes = new WakeKind(kube, service.metrics);
   const rules = new RuleKind(kube);
 

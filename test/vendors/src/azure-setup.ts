@@ -4,9 +4,10 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { limitsOf } from '@freshet/api';
-import { BackendLimiter, bytesOf, openProvider, propertiesOf, readPrefix } from '@freshet/backends';
+import { BackendLimiter, bytesOf, openProvider, propertiesOf } from '@freshet/backends';
 import { startAzure } from '@freshet/harness/fakes/azure';
 import { afterAll, onTestFinished } from 'vitest';
+import { readUnder } from './secret-data.ts';
 
 export const SECRET = 'a~b+c&d=';
 
@@ -24,12 +25,13 @@ export async function open(azure, context = {}) {
       ...context,
     },
   );
-  const read = (key, more?) => provider.read({ key, reader: { namespace: 'shop', name: 'db' }, ...more });
+  const read = (key, more?) =>
+    provider.read({ key, reader: { namespace: 'shop', name: 'db' }, backpressure() {}, ...more });
   return {
     provider,
     read,
     text: async (key, more?) => bytesOf((await read(key, more)).value).toString(),
-    under: async (prefix) => textsOf(await readPrefix(provider.tree, prefix, () => {})),
+    under: async (prefix) => textsOf(await readUnder(provider.tree, prefix)),
   };
 }
 

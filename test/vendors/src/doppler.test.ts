@@ -1,11 +1,10 @@
 import DopplerSDK from '@dopplerhq/node-sdk';
 import { MINUTE, permitsKey } from '@freshet/api';
-import { readPrefix } from '@freshet/backends';
 import { serviceAccountOf } from '@freshet/backends/specs';
 import { startDoppler } from '@freshet/harness/fakes/doppler';
 import { BACKEND_TEXT, startFront } from '@freshet/harness/front';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { openWithToken, TOKEN_REF } from './secret-data.ts';
+import { openWithToken, readUnder, TOKEN_REF } from './secret-data.ts';
 
 const CONFIG = { project: 'shop', config: 'prd' };
 const ACCOUNT = { serviceAccount: { name: 'app' } };
@@ -99,7 +98,7 @@ test('nameTransformer and format apply to a keyPrefix, and not to a key', async 
 test('only the pattern * allows the file of all secrets', async () => {
   const { provider } = await setUp({ format: 'env' });
   const checked = [];
-  await readPrefix(provider.tree, 'DOPPLER_', (key) => checked.push(key));
+  await readUnder(provider.tree, 'DOPPLER_', (key) => checked.push(key));
   const permits = (pattern) => checked.every((key) => permitsKey([pattern], 'shop', key, (text) => text));
   expect(['*', 'DOPPLER_*', 'DOPPLER_SECRETS_FILE'].filter(permits)).toEqual(['*']);
 });

@@ -1,10 +1,11 @@
 // Google's own clients must take the fake for Google, and must send it what Freshet sends.
-import { bytesOf, readPrefix } from '@freshet/backends';
+import { bytesOf } from '@freshet/backends';
 import { PROJECT } from '@freshet/harness/fakes/gcp';
 import { SecretManagerServiceClient } from '@google-cloud/secret-manager';
 import { Compute, IdentityPoolClient, Impersonated, JWT } from 'google-auth-library';
 import { afterEach, beforeEach, expect, vi } from 'vitest';
 import { KEY_PAIR, kubernetesToken, READER, SUBJECT, test } from './gcp-setup.ts';
+import { readUnder } from './secret-data.ts';
 
 const SCOPE = 'https://www.googleapis.com/auth/cloud-platform';
 const OTHER = `other@${PROJECT.id}.iam.gserviceaccount.com`;
@@ -99,7 +100,7 @@ test('a listing has the same pages', async ({ fake, keyFile, open }) => {
     fake,
     async () => ([theirs] = await sdkFor(fake, keyFile).listSecrets(request)),
   );
-  const byFreshet = await sentBy(fake, async () => (ours = await readPrefix(tree, 'app', () => {})));
+  const byFreshet = await sentBy(fake, async () => (ours = await readUnder(tree, 'app')));
   expect(listings(byFreshet)).toHaveLength(2);
   expect(listings(byFreshet)).toEqual(listings(byTheSdk));
   expect(ours.value.map(([name]) => name)).toEqual(theirs.map(({ name }) => name.split('/').at(-1)));

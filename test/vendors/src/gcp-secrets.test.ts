@@ -1,8 +1,9 @@
-import { bytesOf, propertiesOf, readPrefix } from '@freshet/backends';
+import { bytesOf, propertiesOf } from '@freshet/backends';
 import { gcpError, PROJECT } from '@freshet/harness/fakes/gcp';
 import { BACKEND_TEXT } from '@freshet/harness/front';
 import { describe, expect } from 'vitest';
 import { READER, test } from './gcp-setup.ts';
+import { readUnder } from './secret-data.ts';
 
 const textOf = ({ value }) => bytesOf(value).toString();
 const readsOf = (fake) => fake.requests.filter(({ method }) => method === 'GET');
@@ -183,7 +184,7 @@ test('a pause that Google asks for holds back the next read', async ({ fake, ope
 describe('a keyPrefix', () => {
   async function under(prefix, fake, open) {
     fake.grant(READER, 'secrets.list');
-    const { value } = await readPrefix((await open()).provider.tree, prefix, () => {});
+    const { value } = await readUnder((await open()).provider.tree, prefix);
     return value.map(([key]) => key);
   }
 

@@ -39,7 +39,8 @@ export const test = base.extend({
           ...context,
         },
       );
-      const read = (key, more?) => provider.read({ key, reader: { namespace: 'shop', name: 'db' }, ...more });
+      const read = (key, more?) =>
+        provider.read({ key, reader: { namespace: 'shop', name: 'db' }, backpressure() {}, ...more });
       return { provider, read };
     });
   },

@@ -5,6 +5,7 @@ import { pullSecretOf } from '../pull-secret.ts';
 import { bytesOf, findProperty, type Value } from '../value.ts';
 import { incompleteReply } from './errors.ts';
 import type { Session } from './session.ts';
+import { chargedTo } from './transport.ts';
 
 export function openEcr(session: Session): Provider {
   const call = session.callerFor(ECRClient);
@@ -13,11 +14,11 @@ export function openEcr(session: Session): Provider {
     spellingFor: () => Promise.resolve((key) => key),
     issues: () => Promise.resolve(true),
     selectorFor: () => selectEndpoint,
-    async read({ key, version }) {
+    async read({ key, version, backpressure }) {
       if (version !== undefined)
         throw new SyncFailure('InvalidData', 'an ECR token has no versions; remove version');
       const reply = await call('ecr:GetAuthorizationToken', (client) =>
-        client.send(new GetAuthorizationTokenCommand({})),
+        client.send(new GetAuthorizationTokenCommand({}), chargedTo(backpressure)),
       );
       const { authorizationToken: auth = '', proxyEndpoint, expiresAt } = reply.authorizationData?.[0] ?? {};
       const [, username, password] = /^([^:]+):(.+)$/s.exec(decodeBase64(auth)?.toString() ?? '') ?? [];

@@ -5,12 +5,14 @@ import {
   SSMClient,
 } from '@aws-sdk/client-ssm';
 import { SyncFailure } from '@freshet/api';
+import type { Backpressure } from '@freshet/runtime';
 import { pagesOf } from '../pages.ts';
-import type { Entry, Provider, Reading } from '../provider.ts';
+import type { Entry, Provider, Reading, ReadRequest } from '../provider.ts';
 import { type Value, valueOfText } from '../value.ts';
 import { incompleteReply } from './errors.ts';
 import { checkParameterKey, checkPrefix, isArn, parameterPath, parameterSpelling } from './keys.ts';
 import type { Caller, Session } from './session.ts';
+import { chargedTo } from './transport.ts';
 
 type Call = Caller<SSMClient>;
 
@@ -19,12 +21,16 @@ export function openParameterStore(session: Session): Provider {
   return {
     possibleSpellings: (key) => [key],
     spellingFor: (key) => Promise.resolve(parameterSpelling(key)),
-    read: ({ key, version }) => read(call, key, version),
-    tree: { list: (prefix) => list(call, prefix), batchSize: 10, read: (keys) => readMany(call, keys) },
+    read: (request) => read(call, request),
+    tree: {
+      list: (prefix, backpressure) => list(call, prefix, backpressure),
+      batchSize: 10,
+      read: (keys, _entries, backpressure) => readMany(call, keys, backpressure),
+    },
   };
 }
 
-async function read(call: Call, key: string, version: string | undefined): Promise<Reading> {
+async function read(call: Call, { key, version, backpressure }: ReadRequest): Promise<Reading> {
   checkParameterKey(key);
   if (version !== undefined && !/^[\w.-]+$/.test(version)) {
     throw new SyncFailure('InvalidData', 'version takes a number or a label; correct or remove it');
@@ -35,7 +41,9 @@ async function read(call: Call, key: string, version: string | undefined): Promi
     Name: version === undefined ? name : `${name}:${version}`,
     WithDecryption: true,
   });
-  const { Parameter } = await call('ssm:GetParameter', (client) => client.send(command));
+  const { Parameter } = await call('ssm:GetParameter', (client) =>
+    client.send(command, chargedTo(backpressure)),
+  );
   if (!Parameter?.Name || !Parameter.ARN || Parameter.Value === undefined) throw incompleteReply();
   // Events give a name outside any hierarchy as it was created: with the slash, or without.
   const path = parameterPath(Parameter.Name);
@@ -47,10 +55,14 @@ async function read(call: Call, key: string, version: string | undefined): Promi
   };
 }
 
-async function readMany(call: Call, Names: string[]): Promise<(Value | undefined)[]> {
+async function readMany(
+  call: Call,
+  Names: string[],
+  backpressure: Backpressure,
+): Promise<(Value | undefined)[]> {
   const command = new GetParametersCommand({ Names, WithDecryption: true });
   const { Parameters = [], InvalidParameters = [] } = await call('ssm:GetParameters', (client) =>
-    client.send(command),
+    client.send(command, chargedTo(backpressure)),
   );
   return Names.map((name) => {
     const text = Parameters.find(({ Name }) => Name === name)?.Value;
@@ -61,7 +73,7 @@ async function readMany(call: Call, Names: string[]): Promise<(Value | undefined
 }
 
 // GetParametersByPath would give the values before their names have been checked against allow.
-function list(call: Call, prefix: string): AsyncGenerator<Entry[]> {
+function list(call: Call, prefix: string, backpressure: Backpressure): AsyncGenerator<Entry[]> {
   checkPrefix(prefix);
   const path = parameterPath(prefix.replace(/\/$/, ''));
   if (path !== '/') checkParameterKey(path);
@@ -69,7 +81,9 @@ function list(call: Call, prefix: string): AsyncGenerator<Entry[]> {
   const ParameterFilters = [{ Key: 'Path', Option: 'Recursive', Values: [path] }];
   return pagesOf<string>(async (NextToken) => {
     const command = new DescribeParametersCommand({ ParameterFilters, MaxResults: 50, NextToken });
-    const page = await call('ssm:DescribeParameters', (client) => client.send(command));
+    const page = await call('ssm:DescribeParameters', (client) =>
+      client.send(command, chargedTo(backpressure)),
+    );
     if (!page.Parameters) throw incompleteReply();
     const entries = page.Parameters.flatMap(({ Name }) =>
       Name && parameterPath(Name).startsWith(folder) ? { key: Name, name: Name } : [],

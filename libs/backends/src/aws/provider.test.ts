@@ -50,7 +50,7 @@ async function read(settings, more = {}) {
     { service: 'SecretsManager', region: 'eu-west-1', ...settings },
     { ...context, limiter: new BackendLimiter(limitsOf({})), ...more },
   );
-  return provider.read({ key: 'db' });
+  return provider.read({ key: 'db', backpressure() {} });
 }
 
 const LOGINS = [
@@ -97,7 +97,9 @@ test("the syncer's environment does not choose the endpoint", async () => {
     requestHandler: { handle },
   };
   const session = new Session(config, { get: async () => ({ accessKeyId: 'a', secretAccessKey: 'b' }) });
-  await expect(openSecretsManager(session).read({ key: 'db' })).rejects.toThrow(/could not be sent/);
+  await expect(openSecretsManager(session).read({ key: 'db', backpressure() {} })).rejects.toThrow(
+    /could not be sent/,
+  );
   expect(handle.mock.calls.map(([{ hostname }]) => hostname)).toEqual([
     'secretsmanager.eu-west-1.amazonaws.com',
   ]);
@@ -126,7 +128,7 @@ test('a page of a listing that is throttled is asked for again, after a pause', 
     { ...context, limiter: new BackendLimiter(limitsOf({}), { onPause }) },
   );
   const names = [];
-  for await (const page of tree.list('app')) names.push(...page.map(({ name }) => name));
+  for await (const page of tree.list('app', () => {})) names.push(...page.map(({ name }) => name));
   expect(names).toEqual(['app/1', 'app/2', 'app/3']);
   expect(asked).toEqual(['1', '2', '2', '3']);
   expect(onPause).toHaveBeenCalledOnce();

@@ -4,13 +4,15 @@ import {
   SecretsManagerClient,
 } from '@aws-sdk/client-secrets-manager';
 import { SyncFailure } from '@freshet/api';
+import type { Backpressure } from '@freshet/runtime';
 import { pagesOf } from '../pages.ts';
 import { oneByOne } from '../prefix.ts';
-import type { Entry, Provider, Reading } from '../provider.ts';
+import type { Entry, Provider, Reading, ReadRequest } from '../provider.ts';
 import { valueOfText } from '../value.ts';
 import { incompleteReply, notFound } from './errors.ts';
 import { checkPrefix, checkSecretKey, isArn, secretSpelling } from './keys.ts';
 import type { Caller, Session } from './session.ts';
+import { chargedTo } from './transport.ts';
 
 type Call = Caller<SecretsManagerClient>;
 
@@ -21,17 +23,23 @@ export function openSecretsManager(session: Session): Provider {
   return {
     possibleSpellings: (key) => [key],
     spellingFor: (key) => Promise.resolve(secretSpelling(key)),
-    read: ({ key, version }) => read(call, key, version),
-    tree: { list: (prefix) => list(call, prefix), ...oneByOne((key) => read(call, key)) },
+    read: (request) => read(call, request),
+    tree: {
+      list: (prefix, backpressure) => list(call, prefix, backpressure),
+      ...oneByOne((key, backpressure) => read(call, { key, backpressure })),
+    },
   };
 }
 
-async function read(call: Call, key: string, version?: string): Promise<Reading> {
+async function read(
+  call: Call,
+  { key, version, backpressure }: Omit<ReadRequest, 'reader'>,
+): Promise<Reading> {
   checkSecretKey(key);
   const command = new GetSecretValueCommand({ SecretId: key, ...selectorOf(version) });
   const { Name, ARN, VersionId, SecretString, SecretBinary } = await call(
     'secretsmanager:GetSecretValue',
-    (client) => client.send(command),
+    (client) => client.send(command, chargedTo(backpressure)),
   );
   const value =
     SecretString === undefined ? SecretBinary && Buffer.from(SecretBinary) : valueOfText(SecretString);
@@ -48,7 +56,7 @@ function selectorOf(version: string | undefined): { VersionId?: string; VersionS
   return GENERATED_ID.test(version) ? { VersionId: version } : { VersionStage: version };
 }
 
-function list(call: Call, prefix: string): AsyncGenerator<Entry[]> {
+function list(call: Call, prefix: string, backpressure: Backpressure): AsyncGenerator<Entry[]> {
   checkPrefix(prefix);
   if (prefix.includes('*'))
     throw new SyncFailure('InvalidData', 'a keyPrefix is a path, and takes no wildcard; remove the *');
@@ -60,7 +68,9 @@ function list(call: Call, prefix: string): AsyncGenerator<Entry[]> {
       MaxResults: 100,
       NextToken,
     });
-    const page = await call('secretsmanager:ListSecrets', (client) => client.send(command));
+    const page = await call('secretsmanager:ListSecrets', (client) =>
+      client.send(command, chargedTo(backpressure)),
+    );
     if (!page.SecretList) throw incompleteReply();
     const entries = page.SecretList.flatMap(({ Name, DeletedDate }) =>
       Name?.startsWith(folder) && !DeletedDate ? { key: Name, name: Name } : [],

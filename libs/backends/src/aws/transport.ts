@@ -1,4 +1,5 @@
-import { type Bounds, Endpoint } from '../endpoint.ts';
+import type { Backpressure } from '@freshet/runtime';
+import { type Bounds, Endpoint, UNCHARGED } from '../endpoint.ts';
 import { THROTTLED } from './errors.ts';
 import type { AwsSettings } from './schema.ts';
 
@@ -11,8 +12,12 @@ interface SdkRequest {
   body?: string | Uint8Array;
 }
 
+interface SendOptions {
+  backpressure?: Backpressure;
+}
+
 interface RequestHandler {
-  handle(request: SdkRequest): Promise<{ response: object }>;
+  handle(request: SdkRequest, options?: object): Promise<{ response: object }>;
 }
 
 export interface ClientConfig {
@@ -45,20 +50,31 @@ export function clientConfigFor({ region, endpoint }: AwsSettings, bounds: Bound
   };
 }
 
+/** The options of `client.send` for a call that can return values. The SDK hands them to the request handler. */
+export function chargedTo(backpressure: Backpressure): object {
+  return { backpressure } satisfies SendOptions;
+}
+
 /** The SDK signs and parses. Its requests go through Endpoint, for the same guard and limits as any backend's. */
 function guardedHandler(bounds: Bounds): RequestHandler {
   const endpoints = new Map<string, Endpoint>();
   return {
-    async handle({ protocol, hostname, port, path, headers, body = '' }) {
+    async handle(
+      { protocol, hostname, port, path, headers, body = '' },
+      { backpressure = UNCHARGED }: SendOptions = {},
+    ) {
       const origin = `${protocol}//${hostname}${port ? `:${port}` : ''}`;
       const endpoint = endpoints.get(origin) ?? new Endpoint(origin, bounds, []);
       endpoints.set(origin, endpoint);
-      const reply = await endpoint.send({
-        path,
-        // Asked for JSON, STS would give it, and the SDK expects XML.
-        headers: { accept: '*/*', ...headers },
-        body: typeof body === 'string' ? body : new TextDecoder().decode(body),
-      });
+      const reply = await endpoint.send(
+        {
+          path,
+          // Asked for JSON, STS would give it, and the SDK expects XML.
+          headers: { accept: '*/*', ...headers },
+          body: typeof body === 'string' ? body : new TextDecoder().decode(body),
+        },
+        backpressure,
+      );
       // Most of AWS's services throttle with a 400.
       if (reply.status === 400 && THROTTLED.test(reply.body.toString('latin1', 0, 1024)))
         bounds.limiter.backOff();

@@ -2,7 +2,7 @@
 import { readFile } from 'node:fs/promises';
 import { SyncFailure } from '@freshet/api';
 import { type AccessToken, accessTokenIn } from '../access-token.ts';
-import { Endpoint, tokenIn } from '../endpoint.ts';
+import { Endpoint, tokenIn, UNCHARGED } from '../endpoint.ts';
 import type { ProviderContext } from '../provider.ts';
 import { assertionFields, type Authority, type Client } from './entra.ts';
 
@@ -55,11 +55,14 @@ async function managedIdentityToken(
   resource: string,
 ): Promise<AccessToken> {
   const reply = await metadata
-    .send({
-      path: '/metadata/identity/oauth2/token',
-      query: { 'api-version': '2018-02-01', resource, client_id: clientId },
-      headers: { metadata: 'true' },
-    })
+    .send(
+      {
+        path: '/metadata/identity/oauth2/token',
+        query: { 'api-version': '2018-02-01', resource, client_id: clientId },
+        headers: { metadata: 'true' },
+      },
+      UNCHARGED,
+    )
     .catch((error: unknown) => {
       if (!(error instanceof SyncFailure) || error.retryAfterMs) throw error;
       const problem = 'the syncer has no workload identity, and no metadata service answered';

@@ -1,4 +1,5 @@
 import { HOUR, Json, LATEST_TIME, SECOND, SyncFailure } from '@freshet/api';
+import type { Backpressure } from '@freshet/runtime';
 import { accessToken, loginReplyIn } from '../access-token.ts';
 import { asBackendFailure } from '../backend-failure.ts';
 import { caBundlesOf, Endpoint } from '../endpoint.ts';
@@ -26,32 +27,37 @@ export function openRegistry(registry: string, settings: AzureSettings, context:
   const { host } = new URL(url);
   const login = loginFor(url, RESOURCE, settings, context);
 
-  async function exchange(path: string, form: Record<string, string>, wanted: string): Promise<string> {
+  async function exchange(
+    path: string,
+    form: Record<string, string>,
+    wanted: string,
+    backpressure: Backpressure,
+  ): Promise<string> {
     const body = new URLSearchParams({ service: host, ...form });
-    const reply = await endpoint.send({ path, headers: {}, body });
+    const reply = await endpoint.send({ path, headers: {}, body }, backpressure);
     if (reply.status === 401 || reply.status === 403) login.doubt();
     const remedy = 'check registry, its network rules and any scope, and give the identity the role AcrPull';
     return accessToken(loginReplyIn(reply, remedy).get(wanted), NaN).token;
   }
 
-  async function issue(): Promise<string> {
+  async function issue(backpressure: Backpressure): Promise<string> {
     const { scope } = settings;
     const { token, tenantId: tenant } = await login.get();
     const ofEntra = { grant_type: 'access_token', access_token: token, ...(tenant && { tenant }) };
-    const refreshToken = await exchange('/oauth2/exchange', ofEntra, 'refresh_token');
+    const refreshToken = await exchange('/oauth2/exchange', ofEntra, 'refresh_token', backpressure);
     if (!scope) return refreshToken;
     const ofRegistry = { grant_type: 'refresh_token', refresh_token: refreshToken, scope };
-    return exchange('/oauth2/token', ofRegistry, 'access_token');
+    return exchange('/oauth2/token', ofRegistry, 'access_token', backpressure);
   }
 
   return {
     possibleSpellings: (key) => [key],
     spellingFor: () => Promise.resolve((key) => key),
     issues: () => Promise.resolve(true),
-    async read({ version }) {
+    async read({ version, backpressure }) {
       if (version !== undefined)
         throw new SyncFailure('InvalidData', 'a registry token has no versions; remove version');
-      const password = await issue().catch((error: unknown) => {
+      const password = await issue(backpressure).catch((error: unknown) => {
         throw asBackendFailure(error);
       });
       const value = pullSecretOf(host, USERNAME, password);

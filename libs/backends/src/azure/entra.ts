@@ -2,7 +2,7 @@
 import { Json, SyncFailure } from '@freshet/api';
 import type { HttpReply } from '@freshet/runtime';
 import { type AccessToken, accessTokenIn } from '../access-token.ts';
-import { caBundlesOf, Endpoint } from '../endpoint.ts';
+import { caBundlesOf, Endpoint, UNCHARGED } from '../endpoint.ts';
 import type { ProviderContext } from '../provider.ts';
 import { type AzureSettings, ENTRA_ID } from './schema.ts';
 
@@ -62,7 +62,7 @@ export class Authority {
       scope: `${resource}/.default`,
       ...(await proof(client, this.url.replace(/\/+$/, '') + path)),
     });
-    const reply = await this.#endpoint.send({ path, headers: {}, body });
+    const reply = await this.#endpoint.send({ path, headers: {}, body }, UNCHARGED);
     return { ...accessTokenIn(reply, remedyFor(reply)), tenantId: client.tenantId };
   }
 }

@@ -1,6 +1,6 @@
 import { decodeBase64, type Json, LATEST_TIME, SECOND, SyncFailure } from '@freshet/api';
 import { oneByOne } from '../prefix.ts';
-import type { Provider, ProviderContext, Reading } from '../provider.ts';
+import type { Provider, ProviderContext, Reading, ReadRequest } from '../provider.ts';
 import { type Value, valueOfBytes, valueOfText } from '../value.ts';
 import { readBundle } from './bundle.ts';
 import { Disabled, incompleteReply, vaultReplyIn } from './errors.ts';
@@ -15,15 +15,19 @@ export function openKeyVault(vaultUrl: string, settings: AzureSettings, context:
   return {
     possibleSpellings: (key) => [key],
     spellingFor: () => Promise.resolve(canonicalKey),
-    read: ({ key, version }) => read(get, origin, key, version),
+    read: (request) => read(get, origin, request),
     tree: {
-      list: (prefix) => listSecrets(get, origin, prefix),
-      ...oneByOne((key) => read(get, origin, key).catch(disabledAsAbsent)),
+      list: (prefix, backpressure) => listSecrets(get, origin, prefix, backpressure),
+      ...oneByOne((key, backpressure) => read(get, origin, { key, backpressure }).catch(disabledAsAbsent)),
     },
   };
 }
 
-async function read(get: VaultApi, origin: string, key: string, version?: string): Promise<Reading> {
+async function read(
+  get: VaultApi,
+  origin: string,
+  { key, version, backpressure }: Omit<ReadRequest, 'reader'>,
+): Promise<Reading> {
   const { kind, name } = parseKey(key);
   if (version !== undefined && !isVersion(version)) {
     throw new SyncFailure(
@@ -32,7 +36,10 @@ async function read(get: VaultApi, origin: string, key: string, version?: string
     );
   }
   const path = `/${COLLECTIONS[kind]}/${name}`;
-  const reply = vaultReplyIn(await get(version ? `${path}/${version}` : path), `get ${COLLECTIONS[kind]}`);
+  const reply = vaultReplyIn(
+    await get(version ? `${path}/${version}` : path, backpressure),
+    `get ${COLLECTIONS[kind]}`,
+  );
   const id = kind === 'key' ? reply.get('key')?.get('kid') : reply.get('id');
   const versionRead = id?.text.split('/').at(-1) ?? '';
   const expiresAt = Number(reply.get('attributes')?.get('exp')?.text) * SECOND;

@@ -1,4 +1,5 @@
 import { type Json, SyncFailure } from '@freshet/api';
+import type { Backpressure } from '@freshet/runtime';
 import type { EndpointRequest } from '../endpoint.ts';
 import { pagesOf } from '../pages.ts';
 import type { Entry } from '../provider.ts';
@@ -9,10 +10,15 @@ import type { VaultApi } from './vault-api.ts';
 type Query = EndpointRequest['query'];
 
 /** The enabled secrets whose names begin with the prefix. Key Vault cannot filter, so every page is read. */
-export async function* listSecrets(get: VaultApi, origin: string, prefix: string): AsyncGenerator<Entry[]> {
+export async function* listSecrets(
+  get: VaultApi,
+  origin: string,
+  prefix: string,
+  backpressure: Backpressure,
+): AsyncGenerator<Entry[]> {
   const start = parsePrefix(prefix);
   yield* pagesOf<Query>(async (query = { maxresults: '25' }) => {
-    const page = vaultReplyIn(await get('/secrets', query), 'list secrets');
+    const page = vaultReplyIn(await get('/secrets', backpressure, query), 'list secrets');
     const items = page.get('value');
     if (items?.type !== 'array') throw incompleteReply();
     const entries = items.elements

@@ -1,5 +1,5 @@
 import { type Json, SyncFailure } from '@freshet/api';
-import type { HttpReply } from '@freshet/runtime';
+import type { Backpressure, HttpReply } from '@freshet/runtime';
 import { authorized } from '../access-token.ts';
 import { BackendFailure } from '../backend-failure.ts';
 import { caBundlesOf, Endpoint } from '../endpoint.ts';
@@ -11,11 +11,14 @@ import { type Value, valueOfBytes } from '../value.ts';
 import { logIn } from './login.ts';
 import { DOPPLER_API, type DopplerSettings } from './schema.ts';
 
-type Download = (query: {
-  secrets?: string;
-  format?: string;
-  name_transformer?: string;
-}) => Promise<HttpReply>;
+type Download = (
+  query: {
+    secrets?: string;
+    format?: string;
+    name_transformer?: string;
+  },
+  backpressure: Backpressure,
+) => Promise<HttpReply>;
 
 /** A download gives names and values at once. */
 interface Downloaded extends Entry {
@@ -34,9 +37,9 @@ export function openDoppler(settings: DopplerSettings, context: ProviderContext)
     spellingFor: () => Promise.resolve((key) => key),
     read: (request) => read(download, request),
     tree: {
-      list: (prefix) =>
+      list: (prefix, backpressure) =>
         pagesOf(async () => {
-          const all = await downloadAll(download, settings);
+          const all = await downloadAll(download, settings, backpressure);
           return { entries: all.filter(({ name }) => prefix === '/' || name.startsWith(prefix)) };
         }),
       batchSize: 100,
@@ -52,12 +55,15 @@ function downloaderFor(settings: DopplerSettings, context: ProviderContext): Dow
     endpoint,
     renewing(() => logIn(endpoint, settings, context)),
   );
-  return async ({ format = 'json', ...query }) => {
-    const reply = await send({
-      path: '/v3/configs/config/secrets/download',
-      query: { project, config, format, ...query },
-      headers: format === 'json' ? {} : { accept: 'text/plain' },
-    });
+  return async ({ format = 'json', ...query }, backpressure) => {
+    const reply = await send(
+      {
+        path: '/v3/configs/config/secrets/download',
+        query: { project, config, format, ...query },
+        headers: format === 'json' ? {} : { accept: 'text/plain' },
+      },
+      backpressure,
+    );
     // Doppler leaves an absent name out of its reply, so these are never about one secret.
     if (![400, 403, 404].includes(reply.status)) return reply;
     throw new BackendFailure(
@@ -67,12 +73,14 @@ function downloaderFor(settings: DopplerSettings, context: ProviderContext): Dow
   };
 }
 
-async function read(download: Download, { key, version }: ReadRequest): Promise<Reading> {
+async function read(download: Download, { key, version, backpressure }: ReadRequest): Promise<Reading> {
   if (version !== undefined)
     throw new SyncFailure('InvalidData', 'Doppler serves only the latest value of a secret; remove version');
   if (key.includes(','))
     throw new SyncFailure('InvalidData', 'a key is one name, with no comma; use keyPrefix to read several');
-  const secret = secretsIn(await download({ secrets: key })).find(([name]) => name === key)?.[1];
+  const secret = secretsIn(await download({ secrets: key }, backpressure)).find(
+    ([name]) => name === key,
+  )?.[1];
   if (secret) return { value: valueOfBytes(Buffer.from(secret.text)) };
   throw new SyncFailure(
     'SourceNotFound',
@@ -80,9 +88,13 @@ async function read(download: Download, { key, version }: ReadRequest): Promise<
   );
 }
 
-async function downloadAll(download: Download, settings: DopplerSettings): Promise<Downloaded[]> {
+async function downloadAll(
+  download: Download,
+  settings: DopplerSettings,
+  backpressure: Backpressure,
+): Promise<Downloaded[]> {
   const { format, nameTransformer } = settings;
-  const reply = await download({ format, name_transformer: nameTransformer });
+  const reply = await download({ format, name_transformer: nameTransformer }, backpressure);
   // The file holds every secret, so its key is one that only the allow pattern * covers.
   if (format) return [{ key: '*', name: 'DOPPLER_SECRETS_FILE', value: bodyOf(reply, REMEDIES) }];
   return secretsIn(reply).map(([name, value]) => ({ key: name, name, value }));

@@ -16,8 +16,8 @@ export function openDriver(settings: DriverSettings, context: ProviderContext): 
   return {
     possibleSpellings: (key) => [key],
     spellingFor: () => Promise.resolve((key) => key),
-    async read({ key, version, reader: { namespace, name } }) {
-      const reply = await endpoint.send({ query: { key, namespace, name, version }, headers });
+    async read({ key, version, reader: { namespace, name }, backpressure }) {
+      const reply = await endpoint.send({ query: { key, namespace, name, version }, headers }, backpressure);
       return readingOf(objectIn(reply, REMEDIES));
     },
   };

@@ -3,7 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { Json, SyncFailure } from '@freshet/api';
 import { accessTokenIn } from '../access-token.ts';
 import { Unreachable } from '../backend-failure.ts';
-import { caBundlesOf, Endpoint, tokenIn } from '../endpoint.ts';
+import { caBundlesOf, Endpoint, tokenIn, UNCHARGED } from '../endpoint.ts';
 import type { ProviderContext } from '../provider.ts';
 import { ambientRefusal } from '../schema-fields.ts';
 import type { Endpoints } from './endpoints.ts';
@@ -30,7 +30,7 @@ export function ambientLogin(
 
 async function askMetadataServer(server: Endpoint, { project }: GcpSettings): Promise<Login> {
   const get = (path: string): ReturnType<Endpoint['send']> =>
-    server.send({ path: `/computeMetadata/v1/${path}`, headers: { 'metadata-flavor': 'Google' } });
+    server.send({ path: `/computeMetadata/v1/${path}`, headers: { 'metadata-flavor': 'Google' } }, UNCHARGED);
   const reply = await get('instance/service-accounts/default/token').catch((error: unknown) => {
     if (!(error instanceof Unreachable)) throw error;
     throw new Unreachable('BackendUnavailable', `the metadata server did not answer; ${REMEDY}`);

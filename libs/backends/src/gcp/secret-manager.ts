@@ -1,4 +1,5 @@
 import { decodeBase64, type Json, MINUTE, quote, SyncFailure } from '@freshet/api';
+import type { Backpressure } from '@freshet/runtime';
 import { authorized, type AuthorizedSend } from '../access-token.ts';
 import { BackendFailure } from '../backend-failure.ts';
 import type { Endpoint } from '../endpoint.ts';
@@ -22,7 +23,10 @@ const TIME_TO_ROTATE = 5 * MINUTE;
 
 export class SecretManager implements Provider {
   readonly #send: AuthorizedSend;
-  readonly tree: Tree = { list: (prefix) => this.#list(prefix), ...oneByOne((key) => this.#readListed(key)) };
+  readonly tree: Tree = {
+    list: (prefix, backpressure) => this.#list(prefix, backpressure),
+    ...oneByOne((key, backpressure) => this.#readListed(key, backpressure)),
+  };
 
   constructor(
     private readonly settings: GcpSettings,
@@ -40,7 +44,7 @@ export class SecretManager implements Provider {
     return Promise.resolve((text) => nameWithin(this.settings, text));
   }
 
-  async read({ key, version }: ReadRequest): Promise<Reading> {
+  async read({ key, version, backpressure }: ReadRequest): Promise<Reading> {
     const secret = nameWithin(this.settings, key);
     if (parseName(secret)) {
       throw new SyncFailure(
@@ -57,27 +61,27 @@ export class SecretManager implements Provider {
     if (version !== undefined && !VERSION.test(version))
       throw new SyncFailure('InvalidData', 'its version is neither a number nor an alias; correct it');
     const reading = await (version === undefined
-      ? this.#accessLatest(secret)
-      : this.#access(secret, version));
+      ? this.#accessLatest(secret, backpressure)
+      : this.#access(secret, version, backpressure));
     if (!this.settings.readMetadata) return reading;
-    const { expiresAt, refreshAt } = timesIn(await this.#get('secrets.get', `/${secret}`));
+    const { expiresAt, refreshAt } = timesIn(await this.#get('secrets.get', `/${secret}`, backpressure));
     return { ...reading, expiresAt, refreshAt: version === reading.version ? undefined : refreshAt };
   }
 
-  async #accessLatest(secret: string): Promise<Reading> {
+  async #accessLatest(secret: string, backpressure: Backpressure): Promise<Reading> {
     try {
-      return await this.#access(secret, 'latest');
+      return await this.#access(secret, 'latest', backpressure);
     } catch (error) {
       if (!(error instanceof VersionDisabled && this.settings.skipDisabledVersions)) throw error;
-      const version = await this.#newestEnabled(secret);
+      const version = await this.#newestEnabled(secret, backpressure);
       if (!version) throw new SyncFailure('Denied', 'none of its versions is enabled; add or enable one');
       const warning = `its latest version is disabled or destroyed, so version ${version} is used`;
-      return { ...(await this.#access(secret, version)), warning };
+      return { ...(await this.#access(secret, version, backpressure)), warning };
     }
   }
 
-  async #access(secret: string, wanted: string): Promise<Reading> {
-    const reply = await this.#get('versions.access', `/${secret}/versions/${wanted}:access`);
+  async #access(secret: string, wanted: string, backpressure: Backpressure): Promise<Reading> {
+    const reply = await this.#get('versions.access', `/${secret}/versions/${wanted}:access`, backpressure);
     const name = parseName(reply.get('name')?.text);
     if (!name?.version) throw incompleteReply();
     // The reply has the project's number, as notifications do. People know its id.
@@ -87,15 +91,15 @@ export class SecretManager implements Provider {
   }
 
   /** Google lists the newest first. */
-  async #newestEnabled(secret: string): Promise<string | undefined> {
-    const page = await this.#get('versions.list', `/${secret}/versions`, {
+  async #newestEnabled(secret: string, backpressure: Backpressure): Promise<string | undefined> {
+    const page = await this.#get('versions.list', `/${secret}/versions`, backpressure, {
       filter: 'state:ENABLED',
       pageSize: PAGE_SIZE,
     });
     return parseName(page.get('versions')?.elements[0]?.get('name')?.text)?.version;
   }
 
-  #list(keyPrefix: string): AsyncGenerator<Entry[]> {
+  #list(keyPrefix: string, backpressure: Backpressure): AsyncGenerator<Entry[]> {
     const prefix = keyPrefix === '/' ? '' : keyPrefix;
     if (prefix && !SECRET_ID.test(prefix)) {
       throw new SyncFailure(
@@ -106,7 +110,11 @@ export class SecretManager implements Provider {
     // The filter finds the text anywhere in a name, so it only narrows the listing. A leading hyphen would negate it.
     const filter = /^\w/.test(prefix) ? `name:${prefix}` : undefined;
     return pagesOf<string>(async (pageToken) => {
-      const page = await this.#get('secrets.list', '', { filter, pageSize: PAGE_SIZE, pageToken });
+      const page = await this.#get('secrets.list', '', backpressure, {
+        filter,
+        pageSize: PAGE_SIZE,
+        pageToken,
+      });
       const entries = (page.get('secrets')?.elements ?? []).flatMap((entry) => {
         const name = parseName(entry.get('name')?.text)?.secret;
         if (!name || !SECRET_ID.test(name)) throw incompleteReply();
@@ -117,9 +125,9 @@ export class SecretManager implements Provider {
   }
 
   /** Among many values, a denial has to say which one it is about. */
-  async #readListed(secret: string): Promise<Reading> {
+  async #readListed(secret: string, backpressure: Backpressure): Promise<Reading> {
     try {
-      return await this.#accessLatest(secret);
+      return await this.#accessLatest(secret, backpressure);
     } catch (error) {
       if (!(error instanceof SyncFailure) || error instanceof BackendFailure || error.reason !== 'Denied')
         throw error;
@@ -130,10 +138,11 @@ export class SecretManager implements Provider {
   async #get(
     permission: Permission,
     path: string,
+    backpressure: Backpressure,
     query?: Record<string, string | undefined>,
   ): Promise<Json> {
     return resultIn(
-      await this.#send({ path: `/v1/${await this.#parent()}/secrets${path}`, query }),
+      await this.#send({ path: `/v1/${await this.#parent()}/secrets${path}`, query }, backpressure),
       permission,
     );
   }

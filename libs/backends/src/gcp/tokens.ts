@@ -3,6 +3,7 @@ import { createPrivateKey, type KeyObject } from 'node:crypto';
 import { type Json, SyncFailure } from '@freshet/api';
 import { SignJWT } from 'jose/jwt/sign';
 import { type AccessToken, accessToken, accessTokenIn, loginReplyIn } from '../access-token.ts';
+import { UNCHARGED } from '../endpoint.ts';
 import type { Endpoints } from './endpoints.ts';
 import { EMAIL } from './schema.ts';
 
@@ -31,7 +32,7 @@ export async function logInWithKey({ oauth2 }: Endpoints, file: Json | undefined
     .setExpirationTime('1h')
     .sign(key);
   const body = new URLSearchParams({ grant_type: 'urn:ietf:params:oauth:grant-type:jwt-bearer', assertion });
-  const reply = await oauth2.send({ path: '/token', headers: {}, body });
+  const reply = await oauth2.send({ path: '/token', headers: {}, body }, UNCHARGED);
   const remedy = "check that the key and its service account are enabled, and the syncer's clock";
   return { ...accessTokenIn(reply, remedy), project: file?.get('project_id')?.text };
 }
@@ -50,7 +51,7 @@ function rsaKeyIn(pem = ''): KeyObject | undefined {
 export async function federate({ sts }: Endpoints, jwt: string, provider: string): Promise<Login> {
   const body = new URLSearchParams(exchangeOf(jwt, provider));
   return accessTokenIn(
-    await sts.send({ path: '/v1/token', headers: {}, body }),
+    await sts.send({ path: '/v1/token', headers: {}, body }, UNCHARGED),
     "check the workload identity provider's name, issuer, allowed audiences and attribute condition",
   );
 }
@@ -64,7 +65,7 @@ export async function bindIdentity(
 ): Promise<Login> {
   const body = exchangeOf(jwt, `identitynamespace:${pool}:${cluster}`);
   return accessTokenIn(
-    await secureToken.send({ path: '/v1/identitybindingtoken', headers: {}, body }),
+    await secureToken.send({ path: '/v1/identitybindingtoken', headers: {}, body }, UNCHARGED),
     'on GKE, check that the cluster has Workload Identity; elsewhere, set auth.workloadIdentityProvider',
   );
 }
@@ -91,11 +92,14 @@ export async function impersonate(
       'the Google service account to act as is not an e-mail address; correct auth.impersonate, or the annotation that names it',
     );
   }
-  const reply = await iamCredentials.send({
-    path: `/v1/projects/-/serviceAccounts/${email}:generateAccessToken`,
-    headers: { authorization: `Bearer ${login.token}` },
-    body: { scope: [SCOPE] },
-  });
+  const reply = await iamCredentials.send(
+    {
+      path: `/v1/projects/-/serviceAccounts/${email}:generateAccessToken`,
+      headers: { authorization: `Bearer ${login.token}` },
+      body: { scope: [SCOPE] },
+    },
+    UNCHARGED,
+  );
   const json = loginReplyIn(
     reply,
     `to act as ${email}, grant roles/iam.workloadIdentityUser or roles/iam.serviceAccountTokenCreator on it, and enable iamcredentials.googleapis.com`,

@@ -1,5 +1,5 @@
 import { Json, SyncFailure } from '@freshet/api';
-import type { HttpReply } from '@freshet/runtime';
+import type { Backpressure, HttpReply } from '@freshet/runtime';
 import { BackendFailure } from '../backend-failure.ts';
 import { caBundlesOf, Endpoint, tokenIn } from '../endpoint.ts';
 import type { ProviderContext } from '../provider.ts';
@@ -42,16 +42,16 @@ export class Connect {
   }
 
   /** Those that the token may read. */
-  async vaults(): Promise<Vault[]> {
-    const reply = await this.#get(['vaults']);
+  async vaults(backpressure: Backpressure): Promise<Vault[]> {
+    const reply = await this.#get(['vaults'], backpressure);
     if (reply.status === 404) throw noConnectApi();
     return arrayIn(reply, REMEDIES).map((vault) => ({ id: idOf(vault), name: textOf(vault, 'name') }));
   }
 
   /** All items of the vault, or those with exactly this title. */
-  async items(vaultId: string, title?: string): Promise<ItemSummary[]> {
+  async items(vaultId: string, backpressure: Backpressure, title?: string): Promise<ItemSummary[]> {
     const filter = title === undefined || NEEDS_ESCAPING.test(title) ? undefined : `title eq "${title}"`;
-    const reply = await this.#get(['vaults', vaultId, 'items'], { filter });
+    const reply = await this.#get(['vaults', vaultId, 'items'], backpressure, { filter });
     if (reply.status === 403 || reply.status === 404) {
       const problem = `Connect does not list the items of one of the vaults (HTTP ${reply.status})`;
       throw new VaultUnreadable('Denied', `${problem}; check that it exists, and that the token may read it`);
@@ -63,8 +63,8 @@ export class Connect {
   }
 
   /** Undefined if the vault has no such item. */
-  async item({ vaultId, id }: ItemRef): Promise<Json | undefined> {
-    const reply = await this.#get(['vaults', vaultId, 'items', id]);
+  async item({ vaultId, id }: ItemRef, backpressure: Backpressure): Promise<Json | undefined> {
+    const reply = await this.#get(['vaults', vaultId, 'items', id], backpressure);
     if (reply.status === 404) {
       // An ingress that has lost its route answers 404 too, but without Connect's error.
       if (textOf(Json.parse(reply.body), 'status') === '404') return undefined;
@@ -76,8 +76,11 @@ export class Connect {
   }
 
   // A file's content_path is not followed, so that no reply chooses where the token is sent.
-  async content({ vaultId, id }: ItemRef, file: Json): Promise<Buffer> {
-    const reply = await this.#get(['vaults', vaultId, 'items', id, 'files', idOf(file), 'content']);
+  async content({ vaultId, id }: ItemRef, file: Json, backpressure: Backpressure): Promise<Buffer> {
+    const reply = await this.#get(
+      ['vaults', vaultId, 'items', id, 'files', idOf(file), 'content'],
+      backpressure,
+    );
     if (reply.status !== 404) return bodyOf(reply, REMEDIES);
     throw new SyncFailure(
       'BackendUnavailable',
@@ -85,9 +88,9 @@ export class Connect {
     );
   }
 
-  #get(segments: string[], query?: { filter?: string }): Promise<HttpReply> {
+  #get(segments: string[], backpressure: Backpressure, query?: { filter?: string }): Promise<HttpReply> {
     const headers = { authorization: this.#authorization };
-    return this.#endpoint.send({ path: `/v1/${segments.join('/')}`, query, headers });
+    return this.#endpoint.send({ path: `/v1/${segments.join('/')}`, query, headers }, backpressure);
   }
 }
 

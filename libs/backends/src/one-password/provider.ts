@@ -1,4 +1,5 @@
 import { type Json, SyncFailure } from '@freshet/api';
+import type { Backpressure } from '@freshet/runtime';
 import { pagesOf } from '../pages.ts';
 import type { Entry, Provider, ProviderContext, Reading, ReadRequest } from '../provider.ts';
 import type { Value } from '../value.ts';
@@ -27,12 +28,15 @@ export function openOnePassword(settings: OnePasswordSettings, context: Provider
     spellingFor: (key) => Promise.resolve(spellingBeside(key)),
     read: (request) => read(connect, withVaults, request),
     tree: {
-      list: (prefix) =>
+      list: (prefix, backpressure) =>
         pagesOf(async () => ({
-          entries: await withVaults((vaultIds) => list(connect, vaultIds, prefix === '/' ? '' : prefix)),
+          entries: await withVaults(backpressure, (vaultIds) =>
+            list(connect, vaultIds, prefix === '/' ? '' : prefix, backpressure),
+          ),
         })),
       batchSize: 1,
-      read: (_keys, entries: Listed[]) => Promise.all(entries.map((entry) => readListed(connect, entry))),
+      read: (_keys, entries: Listed[], backpressure) =>
+        Promise.all(entries.map((entry) => readListed(connect, entry, backpressure))),
     },
   };
 }
@@ -47,18 +51,18 @@ function spellingBeside(key: string): (text: string) => string {
 async function read(
   connect: Connect,
   withVaults: WithVaults,
-  { key, version }: ReadRequest,
+  { key, version, backpressure }: ReadRequest,
 ): Promise<Reading> {
   if (version !== undefined)
     throw new SyncFailure('InvalidData', 'Connect serves only the latest version of an item; remove version');
-  const found = await withVaults((vaultIds) => find(connect, vaultIds, key));
+  const found = await withVaults(backpressure, (vaultIds) => find(connect, vaultIds, key, backpressure));
   if (!found) {
     throw new SyncFailure(
       'SourceNotFound',
       "not found; check the item's title and the backend's vaults, or mark the source optional",
     );
   }
-  const item = itemOf(connect, found);
+  const item = itemOf(connect, found, backpressure);
   const title = textOf(found.json, 'title').slice(0, 2048);
   return {
     value: await item.fields(),
@@ -69,19 +73,28 @@ async function read(
 }
 
 /** An id comes before a title, so that nobody can take an item's place by using its id as a title. */
-async function find(connect: Connect, vaultIds: string[], key: string): Promise<Found | undefined> {
+async function find(
+  connect: Connect,
+  vaultIds: string[],
+  key: string,
+  backpressure: Backpressure,
+): Promise<Found | undefined> {
   for (const vaultId of ITEM_ID.test(key) ? vaultIds : []) {
-    const found = await getOnly(connect, [{ vaultId, id: key }]);
+    const found = await getOnly(connect, [{ vaultId, id: key }], backpressure);
     if (found) return found;
   }
   for (const vaultId of vaultIds) {
-    const found = await getOnly(connect, await connect.items(vaultId, key));
+    const found = await getOnly(connect, await connect.items(vaultId, backpressure, key), backpressure);
     if (found) return found;
   }
   return undefined;
 }
 
-async function getOnly(connect: Connect, [ref, rival]: readonly ItemRef[]): Promise<Found | undefined> {
+async function getOnly(
+  connect: Connect,
+  [ref, rival]: readonly ItemRef[],
+  backpressure: Backpressure,
+): Promise<Found | undefined> {
   if (rival) {
     throw new SyncFailure(
       'InvalidData',
@@ -89,14 +102,19 @@ async function getOnly(connect: Connect, [ref, rival]: readonly ItemRef[]): Prom
     );
   }
   if (!ref) return undefined;
-  const json = await connect.item(ref);
+  const json = await connect.item(ref, backpressure);
   return json && { ref, json };
 }
 
-async function list(connect: Connect, vaultIds: string[], prefix: string): Promise<Listed[]> {
+async function list(
+  connect: Connect,
+  vaultIds: string[],
+  prefix: string,
+  backpressure: Backpressure,
+): Promise<Listed[]> {
   const byTitle = new Map<string, ItemSummary[]>();
   for (const vaultId of vaultIds) {
-    for (const item of await connect.items(vaultId)) {
+    for (const item of await connect.items(vaultId, backpressure)) {
       const items = byTitle.get(item.title) ?? [];
       const isHidden = items.some((earlier) => earlier.vaultId !== vaultId);
       if (item.title && item.title.startsWith(prefix) && !isHidden) byTitle.set(item.title, [...items, item]);
@@ -105,11 +123,15 @@ async function list(connect: Connect, vaultIds: string[], prefix: string): Promi
   return Array.from(byTitle, ([title, items]) => ({ key: title, name: title, items }));
 }
 
-async function readListed(connect: Connect, { items }: Listed): Promise<Value | undefined> {
-  const found = await getOnly(connect, items);
-  return found && itemOf(connect, found).whole();
+async function readListed(
+  connect: Connect,
+  { items }: Listed,
+  backpressure: Backpressure,
+): Promise<Value | undefined> {
+  const found = await getOnly(connect, items, backpressure);
+  return found && itemOf(connect, found, backpressure).whole();
 }
 
-function itemOf(connect: Connect, { ref, json }: Found): Item {
-  return new Item(json, (file) => connect.content(ref, file));
+function itemOf(connect: Connect, { ref, json }: Found, backpressure: Backpressure): Item {
+  return new Item(json, (file) => connect.content(ref, file, backpressure));
 }

@@ -1,4 +1,5 @@
 import { type Json, SyncFailure } from '@freshet/api';
+import type { Backpressure } from '@freshet/runtime';
 import { objectIn } from '../reply.ts';
 import { oneByOne } from '../prefix.ts';
 import type { Entry, Provider, ProviderContext, Reading, ReadRequest, Tree, Selector } from '../provider.ts';
@@ -31,14 +32,17 @@ export class VaultProvider implements Provider {
   readonly #mounts = new Mounts((key) => this.#askAboutMount(key));
 
   readonly leases: VaultLeases;
-  readonly tree: Tree = { list: (prefix) => this.#list(prefix), ...oneByOne((key) => this.read({ key })) };
+  readonly tree: Tree = {
+    list: (prefix, backpressure) => this.#list(prefix, backpressure),
+    ...oneByOne((key, backpressure) => this.read({ key, backpressure })),
+  };
 
   constructor(settings: VaultSettings, context: ProviderContext) {
     this.#session = new Session(settings, context);
     this.leases = new VaultLeases(this.#session, settings);
   }
 
-  async issues({ key, params }: KeyRequest): Promise<boolean> {
+  async issues({ key, params }: Pick<KeyRequest, 'key' | 'params'>): Promise<boolean> {
     return (await this.#mountOf(key)).engine === 'other' && (params !== undefined || ISSUING_PATH.test(key));
   }
 
@@ -83,10 +87,10 @@ export class VaultProvider implements Provider {
     }
   }
 
-  async *#list(prefix: string): AsyncGenerator<Entry[]> {
+  async *#list(prefix: string, backpressure: Backpressure): AsyncGenerator<Entry[]> {
     const mount = await this.#mountOf(prefix);
     yield* walk(mount, prefix, async (path) => {
-      const reply = await this.#session.send({ path, list: true });
+      const reply = await this.#session.send({ path, list: true, backpressure });
       if (reply.status === 403 || reply.status === 404) await this.#checkUnchanged(mount, prefix);
       return this.#session.unlessDenied(reply, `${path}*`, 'list');
     });
@@ -114,16 +118,16 @@ export class VaultProvider implements Provider {
 
   // KV version 1 reports a lease_duration, which is only a hint for caches.
   async #readKv(mount: Mount, request: KeyRequest): Promise<Reading> {
-    const { key, version, memo, optional, reader } = request;
+    const { key, version, memo, optional, reader, backpressure } = request;
     const path = apiPath(mount, key);
-    const reply = await this.#session.send({ path, version });
+    const reply = await this.#session.send({ path, version, backpressure });
 
     // An entry wins, also once it has been deleted. An allow rule's {namespace} must not open these paths.
     const [own] = (mount.engine === 'kv2' && KV2_OWN_PATH.exec(tidy(key).slice(mount.path.length))) || [];
     const mayBeOwn =
       own && own !== reader?.namespace && !version && memo !== IS_ENTRY && !(optional && own === 'config');
     if (mayBeOwn && (reply.status === 403 || (reply.status === 404 && !reply.body.includes('"metadata"')))) {
-      const other = await this.#session.send({ path: tidy(key) });
+      const other = await this.#session.send({ path: tidy(key), backpressure });
       if (other.status !== 403 && other.status !== 404)
         return { value: present(objectIn(other).get('data')) };
     }
@@ -134,9 +138,12 @@ export class VaultProvider implements Provider {
     return { value: present(data?.get('data')), version: stored, memo: own && IS_ENTRY };
   }
 
-  async #readEngine({ key, params, memo, renews = false }: KeyRequest): Promise<Reading> {
+  async #readEngine({ key, params, memo, renews = false, backpressure }: KeyRequest): Promise<Reading> {
     const began = Date.now();
-    const { reply, token } = await this.#session.issue({ path: tidy(key), body: params }, renews);
+    const { reply, token } = await this.#session.issue(
+      { path: tidy(key), body: params, backpressure },
+      renews,
+    );
     if (reply.status === 400 || reply.status === 405) throw refusedRequest(reply, params !== undefined);
     await this.#session.unlessDenied(reply, tidy(key), params ? 'update' : 'read');
     const json = present(reply.status === 204 ? undefined : objectIn(reply, REMEDIES));

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { Json, SECOND } from '@freshet/api';
+import { Json, SECOND, SyncFailure } from '@freshet/api';
 import type { HttpReply } from '@freshet/runtime';
 import { asBackendFailure } from '../backend-failure.ts';
 import { caBundlesOf, tokenIn } from '../endpoint.ts';
@@ -132,7 +132,13 @@ export class Session {
   }
 
   async #isValid(token: Token): Promise<boolean> {
-    return (await this.#call(token, { path: OPEN_TO_ANY_TOKEN })).status !== 403;
+    try {
+      return (await this.#call(token, { path: OPEN_TO_ANY_TOKEN })).status !== 403;
+    } catch (error) {
+      // A denial is short, so a reply that is too large to read is a long list of mounts.
+      if (error instanceof SyncFailure && error.reason === 'TooLarge') return true;
+      throw error;
+    }
   }
 
   #call(token: Token, call: VaultCall): Promise<HttpReply> {

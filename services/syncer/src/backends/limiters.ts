@@ -11,7 +11,7 @@ import {
 import { credentialSecretsOf, providerNameOf, BackendLimiter, Quota } from '@freshet/backends';
 import { broadcastPause, type Bus, onPause } from '@freshet/bus';
 import type { BackendHint, BackendLoad } from '@freshet/queue';
-import { type Backpressure, type Logger, Recent } from '@freshet/runtime';
+import { type Logger, Recent } from '@freshet/runtime';
 import type { Snapshot } from '../secret-sync/snapshot.ts';
 import { type BackendMetrics, classOf } from './metrics.ts';
 
@@ -31,7 +31,6 @@ export interface LimitersOptions {
   log: Logger;
   metrics: BackendMetrics;
   maxConcurrency: number;
-  backpressure: Backpressure;
 }
 
 /** One limiter for each backend, or for each namespace that has its own login to it. A pause that one syncer is asked for holds for all of them. */
@@ -79,12 +78,11 @@ export class Limiters {
 
   #create(backend: Backend, name: string): BackendLimiter {
     const { metadata, spec } = backend;
-    const { bus, log, metrics, maxConcurrency, backpressure } = this.options;
+    const { bus, log, metrics, maxConcurrency } = this.options;
     const wanted = limitsOf(spec);
     const limits = { ...wanted, concurrency: Math.min(wanted.concurrency, maxConcurrency) };
     const limiter = new BackendLimiter(limits, {
       quota: logsInPerNamespace(backend) ? this.#sharedQuota(backend, limits) : undefined,
-      backpressure,
       onRequest: (status) =>
         metrics.requests.inc({ provider: providerNameOf(spec), status: classOf(status) }),
       onPause(ms) {

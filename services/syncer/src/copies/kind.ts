@@ -43,7 +43,6 @@ export class ClusterSecretSyncKind implements Kind<SyncWork, Loaded, Action> {
   constructor(
     private readonly kube: KubeClient,
     private readonly fanOut: FanOut,
-    private readonly backpressure: Backpressure,
   ) {}
 
   jobOf({ lane, object, id }: SyncWork): Job {
@@ -55,8 +54,8 @@ export class ClusterSecretSyncKind implements Kind<SyncWork, Loaded, Action> {
     return { namespace: NAMESPACE, name: object.name };
   }
 
-  load(work: SyncWork): Promise<Loaded> {
-    return load(this.kube, this.backpressure, work);
+  load(work: SyncWork, backpressure: Backpressure): Promise<Loaded> {
+    return load(this.kube, backpressure, work);
   }
 
   decide(loaded: Loaded, now: number): Action | Idle {

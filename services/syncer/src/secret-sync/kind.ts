@@ -24,6 +24,7 @@ import {
   warningNotice,
 } from '@freshet/engine';
 import { type Job, PRIORITY, type Result } from '@freshet/queue';
+import type { Backpressure } from '@freshet/runtime';
 import type { MountRefresher } from '../delivery/mounts.ts';
 import { finalize } from '../kept/finalizer.ts';
 import { Keeper, type KeeperTools } from '../kept/keeper.ts';
@@ -77,8 +78,8 @@ export class SecretSyncKind implements Kind<SyncWork, Loaded, Action> {
     return expiryOnly ? { ...object, namespace: `expiry_${object.namespace}` } : object;
   }
 
-  load(work: SyncWork): Promise<Loaded> {
-    return this.tools.loader.load(work);
+  load(work: SyncWork, backpressure: Backpressure): Promise<Loaded> {
+    return this.tools.loader.load(work, backpressure);
   }
 
   decide(loaded: Loaded, now: number): Action | Idle {
@@ -102,7 +103,7 @@ export class SecretSyncKind implements Kind<SyncWork, Loaded, Action> {
     return decision.action === 'sync' || decision.action === 'follow up' ? { ...decision, loaded } : decision;
   }
 
-  async act(action: Action, lock: Pick<Lock, 'held'>): Promise<Report> {
+  async act(action: Action, lock: Pick<Lock, 'held'>, backpressure: Backpressure): Promise<Report> {
     switch (action.action) {
       case 'tell':
         return { notices: [action.notice] };
@@ -120,19 +121,25 @@ export class SecretSyncKind implements Kind<SyncWork, Loaded, Action> {
         return this.#report(sync, statusAfterFollowUp(sync, inputs, results, snapshot));
       }
       case 'sync':
-        return this.#sync(action.loaded, action.trigger, lock);
+        return this.#sync(action.loaded, action.trigger, lock, backpressure);
     }
   }
 
   // The order is kept values, Secret, restart, event, status, acknowledgement: a crash at any point repeats the rest
   // and loses none.
-  async #sync(loaded: Everything, trigger: Trigger, lock: Pick<Lock, 'held'>): Promise<Report> {
+  async #sync(
+    loaded: Everything,
+    trigger: Trigger,
+    lock: Pick<Lock, 'held'>,
+    backpressure: Backpressure,
+  ): Promise<Report> {
     const { sync, work, snapshot, issuers, inputs, confirm } = loaded;
     const began = Date.now();
     const keeper = this.#keeperFor(loaded, began);
     const outcome = await runSync(keeper, {
       kube: this.tools.kube.withRetries(OUTAGE_TIMEOUT_MS),
       lock,
+      backpressure,
       confirm,
     });
     if (outcome === 'overtaken') return { result: 'retry' };

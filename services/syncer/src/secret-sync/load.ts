@@ -63,7 +63,6 @@ export interface LoaderOptions {
   store: KeptStore;
   providers: Providers;
   limiters: Limiters;
-  backpressure: Backpressure;
 }
 
 /** Reads as much of a SecretSync and its dependencies as the work needs. */
@@ -75,9 +74,9 @@ export class Loader {
     this.#shared = new SharedReads(options.kube, (about) => askVersion(options.bus, about));
   }
 
-  async load(work: SyncWork): Promise<Loaded> {
+  async load(work: SyncWork, backpressure: Backpressure): Promise<Loaded> {
     const { bus, statuses, limiters, providers } = this.options;
-    const cluster = this.#reader({ since: work.receivedAt, trustsWatcher: false });
+    const cluster = this.#reader({ since: work.receivedAt, trustsWatcher: false }, backpressure);
     const stored = await cluster.get(SECRET_SYNCS, work.object);
     if (!stored) return { found: 'nothing', work };
     const sync = statuses.withUnsavedStatus(stored);
@@ -93,7 +92,7 @@ export class Loader {
     if (secrets) return { found: 'same sources', sync, secrets };
 
     const [dependencies, hasKept] = await Promise.all([
-      this.#dependenciesOf(sync, work),
+      this.#dependenciesOf(sync, work, backpressure),
       this.#mayHaveKept(sync),
     ]);
     const { snapshot, inputs } = dependencies;
@@ -128,12 +127,13 @@ export class Loader {
     };
   }
 
-  async #dependenciesOf(sync: SecretSync, work: SyncWork): Promise<Dependencies> {
+  async #dependenciesOf(sync: SecretSync, work: SyncWork, backpressure: Backpressure): Promise<Dependencies> {
     const { seen, kept, suspension } = bookkeepingOf(sync.status);
     // Only in the changed lane does the watcher say whether there is a cycle.
     const cycleCandidates = work.lane === 'changed' ? work.ring : seen?.ring;
     const read = async (since: number, trustsWatcher = false): Promise<Dependencies> => {
-      const snapshot = await Snapshot.take(this.#reader({ since, trustsWatcher }), sync, cycleCandidates);
+      const cluster = this.#reader({ since, trustsWatcher }, backpressure);
+      const snapshot = await Snapshot.take(cluster, sync, cycleCandidates);
       return { snapshot, inputs: inputVersions(sync, snapshot) };
     };
 
@@ -179,8 +179,8 @@ export class Loader {
     };
   }
 
-  #reader(freshness: Freshness): ClusterReader {
-    const { kube, backpressure } = this.options;
+  #reader(freshness: Freshness, backpressure: Backpressure): ClusterReader {
+    const { kube } = this.options;
     return {
       scope: kube.scope,
       get: (resource, object) => kube.get(resource, object, { backpressure }),

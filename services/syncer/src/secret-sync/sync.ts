@@ -17,6 +17,7 @@ import {
 import type { Lock } from '@freshet/bus';
 import { actionFor, shaperFor } from '@freshet/content';
 import type { KubeClient } from '@freshet/kube';
+import type { Backpressure } from '@freshet/runtime';
 import { updateFinalizer } from '../kept/finalizer.ts';
 import type { Keeper } from '../kept/keeper.ts';
 import { expiriesOf } from '../sources/expiries.ts';
@@ -35,6 +36,7 @@ import type { Snapshot } from './snapshot.ts';
 export interface SyncTools {
   kube: KubeClient;
   lock: Pick<Lock, 'held'>;
+  backpressure: Backpressure;
   /** Must hold before new values are written. */
   confirm?: () => Promise<boolean>;
 }
@@ -45,7 +47,7 @@ export interface SyncTools {
  */
 export async function runSync(
   keeper: Keeper,
-  { kube, lock, confirm }: SyncTools,
+  { kube, lock, backpressure, confirm }: SyncTools,
 ): Promise<Outcome | 'overtaken'> {
   const { snapshot } = keeper;
   const { sync, target } = snapshot;
@@ -57,7 +59,7 @@ export async function runSync(
     const fetched = readTemplates(snapshot);
     const templates = templatesOf(sync, fetched);
     const shape = await shaperFor(sync, templates);
-    const { sources, expiries } = await readAndKeep(keeper, templates);
+    const { sources, expiries } = await readAndKeep(keeper, templates, backpressure);
     const content =
       actionFor(sync, sources) === 'Write' ? render(sync, sources, expiries, shape, fetched) : undefined;
 
@@ -109,12 +111,13 @@ function isNews(sync: SecretSync, target: Secret | undefined, content: Content |
 async function readAndKeep(
   keeper: Keeper,
   templates: TargetTemplate[],
+  backpressure: Backpressure,
 ): Promise<{ sources: Contribution[]; expiries: (number | undefined)[] }> {
   const { sync } = keeper.snapshot;
   // A refusal is reported, and tried again, after the sync.
   await updateFinalizer(keeper).catch(() => {});
   try {
-    const sources = await readSources(keeper);
+    const sources = await readSources(keeper, backpressure);
     const expiries = await expiriesOf(sync, sources, templates);
     keeper.noteExpiries(sync.spec.sources, expiries);
     return { sources, expiries };

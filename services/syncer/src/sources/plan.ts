@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { type Backend, bookkeepingOf, type Source, SyncFailure } from '@freshet/api';
 import { type Allowance, type Provider, type Reading, readPrefix } from '@freshet/backends';
 import { matcherFor } from '@freshet/content';
+import type { Backpressure } from '@freshet/runtime';
 import { idOf } from '../kept/values.ts';
 import type { Snapshot } from '../secret-sync/snapshot.ts';
 import { resolveKey, resolvePrefix } from './resolve.ts';
@@ -9,7 +10,7 @@ import { resolveKey, resolvePrefix } from './resolve.ts';
 /** What to ask of a backend for one source. Reads with the same identity give the same. */
 export interface PlannedRead {
   identity: string;
-  read: (allowance: Allowance) => Promise<Reading>;
+  read: (allowance: Allowance, backpressure: Backpressure) => Promise<Reading>;
 }
 
 export async function planKeyRead(
@@ -28,7 +29,7 @@ export async function planKeyRead(
   const memo = keptMemo ?? bookkeepingOf(status).memos?.[identity];
   const renews = spec.sources.some((other) => other.lease?.renew && idOf(other) === idOf(source));
   const request = { key, version, params, optional, reader, memo, renews };
-  return { identity, read: () => provider.read(request) };
+  return { identity, read: (_allowance, backpressure) => provider.read({ ...request, backpressure }) };
 }
 
 export async function planPrefixRead(
@@ -45,7 +46,7 @@ export async function planPrefixRead(
   const check = await resolvePrefix(snapshot, backend, provider, prefix);
   return {
     identity: digestOf([backend.metadata.uid, { prefix, match }]),
-    read: (allowance) => readPrefix(tree, prefix, check, allowance, matches),
+    read: (allowance, backpressure) => readPrefix(tree, { prefix, check, matches, allowance, backpressure }),
   };
 }
 

@@ -1,6 +1,7 @@
 import { type BackendRef, backendOf, type Source, SyncFailure } from '@freshet/api';
 import type { Allowance, Reading, Value } from '@freshet/backends';
 import { type Data, type Extractor, extractorFor, labelled, labelOf } from '@freshet/content';
+import type { Backpressure } from '@freshet/runtime';
 import type { Providers } from '../backends/providers.ts';
 import { planGenerated } from '../kept/generated.ts';
 import type { Keeper } from '../kept/keeper.ts';
@@ -16,7 +17,7 @@ export interface PreparedRead {
   identity: string;
   /** `issue`: it is known to make a new value. `keep`: it asks no backend. */
   kind: 'read' | 'issue' | 'keep';
-  read(allowance: Allowance): Promise<Reading>;
+  read(allowance: Allowance, backpressure: Backpressure): Promise<Reading>;
   extract(value: Value, allowance: Allowance): Data;
 }
 
@@ -72,7 +73,7 @@ async function prepareBackendRead(
     extract,
     identity,
     kind: issues ? 'issue' : 'read',
-    read: (allowance) => providers.observed(snapshot, backend, read(allowance)),
+    read: (allowance, backpressure) => providers.observed(snapshot, backend, read(allowance, backpressure)),
   };
 }
 

@@ -10,7 +10,7 @@ import {
 import { Allowance, type Reading } from '@freshet/backends';
 import { type Data, decodedData, extractorFor, labelled, labelOf } from '@freshet/content';
 import { statedExpiry } from '@freshet/expiry';
-import { mapInOrder } from '@freshet/runtime';
+import { type Backpressure, mapInOrder } from '@freshet/runtime';
 import type { Keeper } from '../kept/keeper.ts';
 import type { Snapshot } from '../secret-sync/snapshot.ts';
 import { prepare, type PreparedRead } from './prepare.ts';
@@ -36,7 +36,7 @@ export interface Contribution extends Omit<Reading, 'value' | 'valueFor' | 'leas
  * Gives all sources, in the spec's order. No backend is read until every source has passed its checks, and nothing
  * is issued until every other source has been read.
  */
-export async function readSources(keeper: Keeper): Promise<Contribution[]> {
+export async function readSources(keeper: Keeper, backpressure: Backpressure): Promise<Contribution[]> {
   const { snapshot } = keeper;
   const { sources } = snapshot.sync.spec;
   const allowance = new Allowance();
@@ -60,10 +60,11 @@ export async function readSources(keeper: Keeper): Promise<Contribution[]> {
       keeper,
       prepared.filter((read) => !issuing.includes(read)),
       allowance,
+      backpressure,
     )),
   );
   if (issuing.length > 0) await keeper.checkStorable();
-  contributions.push(...(await readAll(keeper, issuing, allowance)));
+  contributions.push(...(await readAll(keeper, issuing, allowance, backpressure)));
   return contributions.toSorted((a, b) => sources.indexOf(a.source) - sources.indexOf(b.source));
 }
 
@@ -111,10 +112,11 @@ async function readAll(
   keeper: Keeper,
   reads: readonly PreparedRead[],
   allowance: Allowance,
+  backpressure: Backpressure,
 ): Promise<Contribution[]> {
   const leaders = reads.filter((read) => read === reads.find(({ identity }) => identity === read.identity));
   const contributions = await mapInOrder(READS_AT_ONCE, leaders, (leader) => {
-    const reading = leader.read(allowance);
+    const reading = leader.read(allowance, backpressure);
     const sharers = reads.filter(({ identity }) => identity === leader.identity);
     return allInOrder(sharers.map((sharer) => contributionOf(keeper, sharer, reading, allowance)));
   });

@@ -33,7 +33,7 @@ const CLIENTS = {
   async 'a backend'(ca) {
     const context = { mayDial: ANY_ADDRESS, limiter: new BackendLimiter(limitsOf({})) };
     const provider = await openProvider({ driver: { url, caBundle: readFileSync(ca, 'utf8') } }, context);
-    return provider.read({ key: 'db', reader: {} });
+    return provider.read({ key: 'db', reader: {}, backpressure() {} });
   },
   'the API server'(ca) {
     const file = `${ca}.kubeconfig`;
