@@ -2,12 +2,26 @@
 // Each subcommand is a chunk of its own, so a service loads only its code.
 import { execFileSync } from 'node:child_process';
 import { readFileSync, rmSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import { buildPage } from '@freshet/console-page/build';
 import { build } from 'esbuild';
 
 const root = fileURLToPath(new URL('../..', import.meta.url));
 const { version } = JSON.parse(readFileSync(`${root}package.json`, 'utf8'));
+
+// These packages do not say that their modules are free of side effects, so each service would load the models of
+// every Kubernetes API, and BullMQ's backend for PostgreSQL.
+const dropUnusedModules = {
+  name: 'drop-unused-modules',
+  setup({ onResolve }) {
+    onResolve({ filter: /^\./ }, ({ path, resolveDir }) =>
+      /node_modules.(@kubernetes.client-node.dist|bullmq.dist.esm)\b/.test(resolveDir)
+        ? { path: createRequire(`${resolveDir}/`).resolve(path), sideEffects: false }
+        : undefined,
+    );
+  },
+};
 
 rmSync(`${root}dist`, { recursive: true, force: true });
 await build({
@@ -17,6 +31,8 @@ await build({
   chunkNames: 'chunks/[name]-[hash]',
   bundle: true,
   splitting: true,
+  alias: { bullmq: 'bullmq/dist/esm/index.js' },
+  plugins: [dropUnusedModules],
   // V8 keeps the source in memory, at two bytes a character if one comment is not ASCII. Names stay, for stack frames.
   minifyWhitespace: true,
   minifySyntax: true,
