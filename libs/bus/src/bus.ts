@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { eventSubject, type FreshetEvent, SECOND, toCloudEvent } from '@freshet/api';
 import { isForbidden, whatIsForbidden } from '@freshet/client/access';
-import { retry, type Service, SettingError, sleep, within } from '@freshet/runtime';
+import { endOfTurn, retry, type Service, SettingError, sleep, within } from '@freshet/runtime';
 import {
   type ConnectionOptions,
   createInbox,
@@ -113,6 +113,7 @@ export class Bus {
     const { id, retryForMs = 0, after, replaces } = options;
     const conditions = { msgID: id, expect: { lastSequence: after, lastSubjectSequence: replaces } };
     const send = (): Promise<PubAck> => this.jetstream.publish(subject, JSON.stringify(body), conditions);
+    await endOfTurn();
     const { seq } = await retry({ forMs: retryForMs, pauseAfter: () => 0 }, () =>
       send().catch(async (error: unknown) => {
         if (!(error instanceof NatsError) || error.code !== ErrorCode.NoResponders.valueOf()) throw error;

@@ -1,5 +1,5 @@
 import { SECOND } from '@freshet/api';
-import { backoff, Notifier, type Logger, sleep } from '@freshet/runtime';
+import { backoff, endOfTurn, Notifier, type Logger, sleep } from '@freshet/runtime';
 import { type Msg, nanos, type Subscription } from 'nats';
 import type { Bus } from './bus.ts';
 import { type Delivery, deliveryOf, type Disposition, keepHolding, settle } from './delivery.ts';
@@ -124,6 +124,7 @@ export class Consumer {
       this.log.error({ error, subject: delivery.subject }, 'could not handle a message; it will come again');
       return { againInMs: backoff(delivery.count, 500, 15 * SECOND) };
     });
+    await endOfTurn();
     // An answer names a message only by its sequence, which a broker that came back empty has given to another.
     // If it is the same one after all, its second delivery finds the work done.
     settle(message, reconnects === this.#reconnects ? disposition : { againInMs: 0 });

@@ -1,4 +1,5 @@
 import type { ObjectRef } from '@freshet/api';
+import { endOfTurn } from '@freshet/runtime';
 import type { JetStreamManagerOptions, KV } from 'nats';
 import type { Bus } from './bus.ts';
 import { HOLD_MS, isWrongSequence, LOCK_BUCKET, RENEW_EVERY_MS } from './topology.ts';
@@ -32,6 +33,7 @@ export class Locks {
   /** Undefined if someone else holds it. */
   async tryAcquire({ namespace, name }: ObjectRef): Promise<Lock | undefined> {
     const key = `${namespace}.${name}`;
+    await endOfTurn();
     if (this.#ownKeys.has(key)) return undefined;
     const asked = performance.now();
     try {
@@ -80,7 +82,7 @@ class HeldLock implements Lock {
   async release(): Promise<void> {
     clearInterval(this.#timer);
     this.onRelease();
-    await this.#renewal;
+    await (this.#renewal ?? endOfTurn());
     // A lock that cannot be released runs out by itself.
     await this.bucket.delete(this.key, { previousSeq: this.revision }).catch(() => {});
   }

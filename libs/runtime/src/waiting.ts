@@ -1,8 +1,18 @@
-import { setTimeout } from 'node:timers/promises';
+import { setImmediate, setTimeout } from 'node:timers/promises';
 
 /** Resolves after the time, or at once when the signal aborts. */
 export async function sleep(ms: number, signal?: AbortSignal): Promise<void> {
   await setTimeout(Math.max(0, ms), undefined, { signal }).catch(() => {});
+}
+
+let turn: Promise<void> | undefined;
+
+/**
+ * Resolves once the event loop has handled all input that is ready. Everyone who waits goes on at the same moment,
+ * so what they then send to one server takes one system call, and wakes that server once.
+ */
+export function endOfTurn(): Promise<void> {
+  return (turn ??= setImmediate().then(() => (turn = undefined)));
 }
 
 /** Stops waiting after the time. The work itself goes on. */

@@ -1,6 +1,5 @@
-import { setImmediate } from 'node:timers/promises';
 import { SECOND } from '@freshet/api';
-import { type Logger, sleep, within } from '@freshet/runtime';
+import { endOfTurn, type Logger, sleep, within } from '@freshet/runtime';
 import { Queue } from 'bullmq';
 import type { Redis } from 'ioredis';
 import { BackoffWorker } from './backoff-worker.ts';
@@ -59,7 +58,7 @@ export class Timers implements TimerStore {
   add(timer: Timer): Promise<void> {
     if (!this.#batch) {
       const timers: Timer[] = [];
-      this.#batch = { timers, added: setImmediate().then(() => this.#addAll(timers)) };
+      this.#batch = { timers, added: endOfTurn().then(() => this.#addAll(timers)) };
     }
     this.#batch.timers.push(timer);
     return this.#batch.added;
