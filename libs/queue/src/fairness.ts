@@ -8,7 +8,8 @@ const REMEMBER_MS = 5 * 60_000;
 /** Chooses among the jobs that could start: by priority, and then fairly between namespaces. */
 export class Fairness {
   readonly #lastStartByPriority = [0, 0, 0];
-  readonly #lastStartByNamespace = new Recent<number>(REMEMBER_MS);
+  /** For each priority. */
+  readonly #lastStartByNamespace = [0, 1, 2].map(() => new Recent<number>(REMEMBER_MS));
   #starts = 0;
 
   /**
@@ -18,7 +19,7 @@ export class Fairness {
   choose<T extends { job: Job }>(candidates: readonly T[], runningIn: (namespace: string) => number): T {
     const rotates = ++this.#starts % ROTATE_EVERY === 0;
     const lastStartOf = ({ priority, namespace }: Job): number =>
-      this.#lastStartByNamespace.get(`${priority} ${namespace}`) ?? 0;
+      this.#lastStartByNamespace[priority]?.get(namespace) ?? 0;
     const rankOf = ({ priority }: Job): number => (rotates ? (this.#lastStartByPriority[priority] ?? 0) : 0);
     const compare = (a: Job, b: Job): number =>
       rankOf(a) - rankOf(b) ||
@@ -30,7 +31,7 @@ export class Fairness {
     const chosen = candidates.reduce((best, other) => (compare(other.job, best.job) < 0 ? other : best));
     const { priority, namespace } = chosen.job;
     this.#lastStartByPriority[priority] = this.#starts;
-    this.#lastStartByNamespace.set(`${priority} ${namespace}`, this.#starts);
+    this.#lastStartByNamespace[priority]?.set(namespace, this.#starts);
     return chosen;
   }
 }

@@ -4,8 +4,12 @@ import { type BackendHint, type BackendLoad, type Job, PRIORITY } from './job.ts
 export const STALLED_AFTER_MS = 1000;
 /** How many jobs may run for each worker, counting the stalled ones and those that wait for a backend. */
 const JOBS_PER_WORKER = 6;
-/** Routine work gets few workers, because what it asks of the API server is ahead of urgent work there too. */
-const LOW_PRIORITY_SHARE = { alone: 1 / 4, besideUrgent: 1 / 16 };
+/**
+ * Routine work gets few workers, because what it asks of the API server is ahead of urgent work there too. A short
+ * batch is the exception: it is soon over, and costs less processor time when its jobs run side by side.
+ */
+const LOW_PRIORITY_SHARE = { shortBatch: 3 / 4, alone: 1 / 4, besideUrgent: 1 / 16 };
+const SHORT_BATCH = 256;
 
 export interface RunningJob {
   job: Job;
@@ -54,6 +58,7 @@ export class Usage {
   /** `running` has the oldest first. */
   constructor(
     running: Iterable<RunningJob>,
+    private readonly waiting: number,
     now: number,
     private readonly workers: number,
     private readonly loadOf: (backend: BackendHint) => BackendLoad,
@@ -86,7 +91,8 @@ export class Usage {
     const { workers, workersByNamespace: busy, jobsByNamespace: jobs } = this;
     const inFlow = this.#jobsByFlow.of(flow);
     const routine = this.#workersByPriority.of(PRIORITY.low);
-    const routineShare = LOW_PRIORITY_SHARE[routine === busy.total ? 'alone' : 'besideUrgent'];
+    const alone = this.waiting <= SHORT_BATCH ? 'shortBatch' : 'alone';
+    const routineShare = LOW_PRIORITY_SHARE[routine === busy.total ? alone : 'besideUrgent'];
     return (
       busy.total < workers &&
       // The namespaces that are busy get equal shares, and leave one for a newcomer.

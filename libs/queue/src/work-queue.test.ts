@@ -71,16 +71,15 @@ describe('order', () => {
     expect(starts.map(({ priority }) => priority).join('')).toBe('10000002000000020');
   });
 
-  test('one namespace leaves a quarter of the workers free, and routine work three quarters', async () => {
-    const { clock, addMany, startsIn } = setUp({ workers: 16 });
-    addMany(50, { namespace: 'polls', priority: PRIORITY.low });
-    await clock.advance();
-    expect(startsIn('polls')).toHaveLength(4);
-
-    const other = setUp({ workers: 16 });
-    other.addMany(50, {});
-    await other.clock.advance();
-    expect(other.starts).toHaveLength(12);
+  test.for([
+    ['one namespace', 500, PRIORITY.normal, 12],
+    ['a short batch of routine work', 50, PRIORITY.low, 12],
+    ['a backlog of routine work', 500, PRIORITY.low, 4],
+  ])('%s, with %i jobs of priority %i, gets %i of 16 workers', async ([, jobs, priority, workers]) => {
+    const { clock, addMany, starts } = setUp({ workers: 16 });
+    addMany(jobs, { priority });
+    await clock.advance(25);
+    expect(starts.filter(({ at }) => at === starts.at(-1).at)).toHaveLength(workers);
   });
 
   test('a newer job replaces a waiting one with the same id, and takes its place', async () => {

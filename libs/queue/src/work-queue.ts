@@ -9,7 +9,7 @@ import { flowOf, isWithinShare, type RunningJob, Usage } from './usage.ts';
 const MAX_WAIT_MS = 5000;
 /** Jobs stall and backends recover without telling the queue, so it looks again while any job waits. */
 const RECHECK_MS = 25;
-const BACKLOG = 128;
+const BACKLOG = 32;
 
 export interface WorkQueueOptions {
   workers: number;
@@ -60,7 +60,7 @@ export class WorkQueue {
 
   /** Whether much work waits for the workers, and not only for a backend. */
   get hasBacklog(): boolean {
-    return this.#waiting.size > BACKLOG && this.#usage().workersByNamespace.total > this.options.workers / 4;
+    return this.#waiting.size > BACKLOG && this.#usage().workersByNamespace.total > this.options.workers / 8;
   }
 
   /** Runs the task when it is the job's turn, or resolves without running it if the job has to wait at the broker. */
@@ -109,9 +109,11 @@ export class WorkQueue {
   #next(): WaitingJob | undefined {
     if (this.#waiting.size === 0) return undefined;
     const usage = this.#usage();
-    const candidates = [...this.#flows.values()]
-      .flatMap(([first]) => first ?? [])
-      .filter(({ job, flow }) => usage.workersAllow(job, flow) && usage.backendsAllow(job));
+    const candidates: WaitingJob[] = [];
+    for (const [first] of this.#flows.values()) {
+      if (first && usage.workersAllow(first.job, first.flow) && usage.backendsAllow(first.job))
+        candidates.push(first);
+    }
     if (candidates.length === 0) return undefined;
     // Jobs that will probably stall like their flow's last ones get only what no other job can use.
     const sound = candidates.filter(({ flow }) => !usage.stalledFlows.has(flow));
@@ -150,6 +152,6 @@ export class WorkQueue {
 
   #usage(): Usage {
     const { workers, loadOf = (): BackendLoad => ({ capacity: Infinity, pending: 0 }) } = this.options;
-    return new Usage(this.#running, this.#clock.monotonic(), workers, loadOf);
+    return new Usage(this.#running, this.#waiting.size, this.#clock.monotonic(), workers, loadOf);
   }
 }

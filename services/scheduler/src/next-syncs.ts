@@ -42,7 +42,8 @@ export class NextSyncs {
     if (!announcement) return 'done';
     const { object, uid, at, replaces, hints, deleted } = announcement;
     if (at !== undefined) await this.timers.add({ kind: 'sync', object, uid, at, hints });
-    if (replaces !== undefined && replaces !== at)
+    // A timer whose time has passed has fired, or is about to fire in vain, so removing it would waste a call.
+    if (replaces !== undefined && replaces !== at && replaces > Date.now())
       await this.timers.remove({ kind: 'sync', object, uid, at: replaces });
     if (deleted) await this.streams.forgetAnnouncement(delivery);
     return 'done';

@@ -282,11 +282,12 @@ describe('next syncs', () => {
 
   test('a timer follows its announcements', async () => {
     const state = setUp();
-    await state.announce({ uid: 'u', at: 1 });
-    await state.announce({ uid: 'u', at: 2, replaces: 1 });
-    await state.announce({ uid: 'u', at: 2, replaces: 2 });
-    expect(state.jobIds()).toEqual(['sync-u-2']);
-    await state.announce({ uid: 'u', replaces: 2, deleted: true });
+    const [first, second] = [Date.now() + 60_000, Date.now() + 120_000];
+    await state.announce({ uid: 'u', at: first });
+    await state.announce({ uid: 'u', at: second, replaces: first });
+    await state.announce({ uid: 'u', at: second, replaces: second });
+    expect(state.jobIds()).toEqual([`sync-u-${second}`]);
+    await state.announce({ uid: 'u', replaces: second, deleted: true });
     expect([state.jobIds(), state.last]).toEqual([[], undefined]);
   });
 

@@ -6,7 +6,7 @@ import type { Outbox } from './outbox.ts';
 import { dueHintsFor } from './work-hints.ts';
 
 /** A timer that is further off than this loses nothing by being set a moment later. */
-const SOON_MS = 2 * SECOND;
+const SOON_MS = 3 * SECOND;
 
 /** Tells the scheduler each object's next sync, and everyone when an object has gone. */
 export class Announcer {

@@ -2,7 +2,7 @@ import { SECOND } from '@freshet/api';
 import { type Logger, sleep } from '@freshet/runtime';
 
 const AT_ONCE = 64;
-const GATHER_MS = 250;
+const GATHER_MS = SECOND;
 
 type Send = () => Promise<unknown>;
 

@@ -86,8 +86,8 @@ export function keyOf({ namespace, name }: { namespace?: string; name: string })
 }
 
 /** Such as `ConfigMap shop/db`, for messages and indexes. A Secret and a ConfigMap may share a name. */
-export function dataKeyOf({ kind = 'Secret', ...ref }: DataRef): string {
-  return `${kind} ${keyOf(ref)}`;
+export function dataKeyOf(ref: DataRef): string {
+  return `${ref.kind ?? 'Secret'} ${keyOf(ref)}`;
 }
 
 /** Empty for the core group. */

@@ -1,11 +1,11 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { type FieldSet, GROUP, type ObjectMeta } from '../resources/objects.ts';
 
 const MANAGER_PREFIX = `${GROUP}/`;
 const MAX_MANAGER_LENGTH = 128;
 
 function digestOf(syncName: string): string {
-  return createHash('sha256').update(syncName).digest('hex').slice(0, 16);
+  return hash('sha256', syncName).slice(0, 16);
 }
 
 /** Each SecretSync applies under a field manager of its own, which tells its keys from other writers'. */

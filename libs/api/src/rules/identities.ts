@@ -7,8 +7,13 @@ export const READER = '{namespace}';
 /** The settings that name an identity, at any depth. */
 const IDENTITY_FIELDS = ['namespace', 'role', 'roleId', 'impersonate'];
 
+/** One sync asks a dozen times, and many syncs share one copy of a backend. */
+const perNamespace = new WeakMap<BackendSpec, boolean>();
+
 export function logsInPerNamespace({ metadata, spec }: Backend): boolean {
-  return !metadata.namespace && namesReader(spec);
+  if (metadata.namespace) return false;
+  if (!perNamespace.has(spec)) perNamespace.set(spec, namesReader(spec));
+  return perNamespace.get(spec) === true;
 }
 
 function namesReader(settings: object): boolean {

@@ -29,6 +29,18 @@ test('jitter is stable for an object, spreads objects, and only shortens, by at 
   expect(waits().every((ms) => ms >= 0.9 * HOUR && ms <= HOUR)).toBe(true);
 });
 
+test('a poll falls on a whole second if its interval is 20 s or more, and always within the jitter', () => {
+  const intervals = fc.integer({ min: SECOND, max: MINUTE });
+  const property = fc.property(fc.uuid(), intervals, fc.nat(999), (uid, interval, ms) => {
+    const began = NOW + ms;
+    const { planned } = afterSuccess({ interval }, { uid, began, ended: began });
+    expect(planned - began).toBeGreaterThanOrEqual(0.9 * interval);
+    expect(planned - began).toBeLessThanOrEqual(interval);
+    expect(interval < 20 * SECOND || planned % SECOND === 0).toBe(true);
+  });
+  fc.assert(property, { seed: 1, numRuns: 1000 });
+});
+
 test.for([
   ['refreshAt', { interval: DAY, refreshAt: [NOW + HOUR] }, NOW + HOUR],
   [

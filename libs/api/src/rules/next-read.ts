@@ -1,5 +1,5 @@
 /** When an object of any kind is read next. The engine, the check of a forged status and the command line all ask here. */
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { ANNOTATIONS, type ObjectMeta } from '../resources/objects.ts';
 import type { Owed } from '../resources/kept-status.ts';
 import type { SyncFailure } from '../resources/status.ts';
@@ -51,7 +51,7 @@ export function planNextRead(last: LastRead): Plan {
   const isBehind = ![...refreshAt, ...expiresAt].every(isAhead);
   const scheduled = cron && nextTimeOf(cron, began);
   const planned = earliest([
-    interval === undefined ? undefined : began + jittered(uid, interval),
+    interval === undefined ? undefined : pollTime(uid, began, interval),
     scheduled?.ok ? scheduled.value : undefined,
     ...refreshAt.filter(isAhead),
     ...expiresAt.filter(isAhead).map((expiry) => began + Math.floor(((expiry - began) * 2) / 3)),
@@ -78,9 +78,20 @@ export function planRetry(
   };
 }
 
+/**
+ * Polls that fall on the same whole second travel together, which costs each process on their way far less. The
+ * rounded time stays within the jitter, so a short interval leaves no room for it.
+ */
+function pollTime(uid: string, began: number, interval: number): number {
+  const time = began + jittered(uid, interval);
+  if (interval * MAX_JITTER < 2 * SECOND) return time;
+  const rounded = time - (time % SECOND);
+  return rounded < began + interval * (1 - MAX_JITTER) ? rounded + SECOND : rounded;
+}
+
 /** Shortens a wait by a share that is fixed for each object, which spreads objects that were made together. */
 function jittered(uid: string, ms: number): number {
-  const share = createHash('sha256').update(uid).digest().readUInt32BE() / 2 ** 32;
+  const share = hash('sha256', uid, 'buffer').readUInt32BE() / 2 ** 32;
   return Math.ceil(ms * (1 - MAX_JITTER * share));
 }
 

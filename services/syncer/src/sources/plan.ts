@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { type Backend, bookkeepingOf, type Source, SyncFailure } from '@freshet/api';
 import { type Allowance, type Provider, type Reading, readPrefix } from '@freshet/backends';
 import { matcherFor } from '@freshet/content';
@@ -51,5 +51,5 @@ export async function planPrefixRead(
 }
 
 function digestOf(parts: unknown[]): string {
-  return createHash('sha256').update(JSON.stringify(parts)).digest('base64url');
+  return hash('sha256', JSON.stringify(parts), 'base64url');
 }
