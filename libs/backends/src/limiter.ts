@@ -14,6 +14,8 @@ const MAX_PAUSE_MS = HOUR;
 const MAX_SILENT_PAUSE_MS = 10 * SECOND;
 /** A request that would wait no longer than this for the rate limit may as well begin. */
 const NEGLIGIBLE_WAIT_MS = 100;
+/** A sync spends most of its time on Kubernetes if the backend answers within this. */
+const QUICK_REPLY_MS = 250;
 
 export interface RequestBounds {
   deadlineMs: number;
@@ -46,6 +48,7 @@ export class BackendLimiter {
   readonly #quota: Quota;
   readonly #pending = new Set<object>();
   #pausedUntil = 0;
+  #wasLastReplyQuick = false;
 
   constructor(
     private readonly limits: Limits,
@@ -66,7 +69,8 @@ export class BackendLimiter {
     const pause = this.#pauseLeft();
     if (pause > MAX_SILENT_PAUSE_MS) return Infinity;
     const isBusy = pause > 0 || rate.wait() > NEGLIGIBLE_WAIT_MS || pending.size >= concurrency;
-    return isBusy ? 0 : Math.min(concurrency, this.pending + requestsPerSecond);
+    const syncs = this.#wasLastReplyQuick ? 2 * concurrency : concurrency;
+    return isBusy ? 0 : Math.min(syncs, this.pending + requestsPerSecond);
   }
 
   async send(
@@ -131,10 +135,13 @@ export class BackendLimiter {
   }
 
   async #exchange(answer: Promise<HttpReply>): Promise<HttpReply> {
+    const began = performance.now();
     const reply = await answer.catch((error: unknown) => {
+      this.#wasLastReplyQuick = false;
       this.options.onRequest?.(undefined);
       throw error;
     });
+    this.#wasLastReplyQuick = performance.now() - began < QUICK_REPLY_MS;
     this.options.onRequest?.(reply.status);
     const asked = reply.status === 429 || reply.status >= 500 ? retryAfterMs(reply) : undefined;
     if (asked !== undefined || reply.status === 429) this.backOff(asked);
