@@ -1,6 +1,5 @@
 import {
   API_VERSION,
-  type Backend,
   type BackendRef,
   CLUSTER_SECRET_SYNC,
   type ClusterSecretSync,
@@ -15,7 +14,6 @@ import {
   type WorkloadObject,
 } from '@freshet/api';
 import {
-  CLUSTER_SECRET_BACKENDS,
   CLUSTER_SECRET_SYNCS,
   discover,
   hasCode,
@@ -26,7 +24,6 @@ import {
   remedyFor,
   type Resource,
   resourceOf,
-  SECRET_BACKENDS,
   SECRET_SYNCS,
 } from '@freshet/kube';
 import type { KubeValues } from '@freshet/kube/settings';
@@ -140,10 +137,6 @@ export class Cluster {
 
 export function syncResourceOf({ namespace }: BackendRef): Resource<AnySync> {
   return namespace ? SECRET_SYNCS : CLUSTER_SECRET_SYNCS;
-}
-
-export function backendResourceOf({ namespace }: BackendRef): Resource<Backend> {
-  return namespace ? SECRET_BACKENDS : CLUSTER_SECRET_BACKENDS;
 }
 
 export async function explained<T>(what: string, call: Promise<T>): Promise<T> {

@@ -10,10 +10,10 @@ import {
   type SecretSync,
 } from '@freshet/api';
 import { suspendingBackendOf } from '@freshet/backends/specs';
-import { SECRET_SYNCS } from '@freshet/kube';
+import { backendResourceOf, SECRET_SYNCS } from '@freshet/kube';
 import { mapInOrder } from '@freshet/runtime';
 import { recording } from './change-cause.ts';
-import { backendResourceOf, type Cluster, syncResourceOf, unlessForbidden } from './cluster.ts';
+import { type Cluster, syncResourceOf, unlessForbidden } from './cluster.ts';
 import { identityOf, isSecretSync } from './kinds.ts';
 import type { Matches } from './matches.ts';
 import { UsageError } from './usage-error.ts';

@@ -1,14 +1,8 @@
 import { type KubeObject, SECOND } from '@freshet/api';
-import {
-  type Backpressure,
-  type HttpResponse,
-  readHttp,
-  retry,
-  retryAfterMs,
-  TransportError,
-} from '@freshet/runtime';
+import { retry, retryAfterMs, TransportError } from '@freshet/runtime';
 import type { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { hasCode, isOutage, isTransient, KubeError, type Status } from './errors.ts';
+import type { ExchangeOptions } from './exchange.ts';
 import { currentNamespace, loadKubeConfig } from './kubeconfig.ts';
 import { type Location, pathOf, type Resource } from './resources.ts';
 import { Scope } from './scope.ts';
@@ -18,14 +12,11 @@ const REQUEST_DEADLINE_MS = 15 * SECOND;
 /** A call that fails while the API server is up, as at a broken webhook, is better reported than repeated. */
 const RETRY_FAILED_CALL_MS = 2 * SECOND;
 
-export interface CallOptions {
+export interface CallOptions extends Partial<ExchangeOptions> {
   query?: Record<string, string | undefined>;
   body?: object;
   contentType?: string;
   accept?: string;
-  deadlineMs?: number;
-  signal?: AbortSignal;
-  backpressure?: Backpressure;
 }
 
 type Named = Location & { name: string };
@@ -88,8 +79,7 @@ export class KubeClient {
     fieldManager: string,
   ): Promise<T> {
     return this.#callFor(resource, 'PATCH', body.metadata, {
-      // An apply refuses unknown fields anyway. To warn of repeated ones, the API server would parse the body twice.
-      query: { fieldManager, force: 'true', fieldValidation: 'Ignore' },
+      query: { fieldManager, force: 'true' },
       contentType: 'application/apply-patch+yaml',
       body,
     });
@@ -133,30 +123,20 @@ export class KubeClient {
       if (!(isEarly ? isTransient(error) : isOutage(error))) return undefined;
       return (error instanceof KubeError && error.retryAfterMs) || 0;
     };
-    return retry({ forMs: this.retryForMs, pauseAfter }, async () => {
-      try {
-        const { body } = await readHttp(await this.open(method, path, options), options);
-        return parseReply(body.toString()) as T;
-      } catch (error) {
-        if (error instanceof TransportError) this.transport.dropIdleConnections();
-        throw error;
-      }
-    });
+    return retry(
+      { forMs: this.retryForMs, pauseAfter },
+      async () => parseReply(await this.send(method, path, options)) as T,
+    );
   }
 
-  /** The body of a successful reply, as a stream. */
-  async open(method: string, path: string, options: CallOptions): Promise<HttpResponse> {
-    const response = await this.transport.open(requestOf(method, path, options));
-    const code = response.statusCode ?? 0;
-    if (code >= 200 && code < 300) return response;
-    const reply = await readHttp(response);
-    const isJson = reply.headers['content-type']?.includes('json');
-    const status = isJson ? (parseReply(reply.body.toString()) as Partial<Status>) : {};
+  /** One try. Gives the text of a successful reply. */
+  async send(method: string, path: string, options: CallOptions = {}): Promise<string> {
+    const reply = await this.transport.send(requestOf(method, path, options));
+    const { status: code, headers } = reply;
+    const text = reply.body.toString();
+    if (code >= 200 && code < 300) return text;
+    const status = headers['content-type']?.includes('json') ? (parseReply(text) as Partial<Status>) : {};
     throw new KubeError(method, path, { ...status, code }, retryAfterMs(reply));
-  }
-
-  dropIdleConnections(): void {
-    this.transport.dropIdleConnections();
   }
 
   async #callFor<T extends KubeObject>(
@@ -181,13 +161,12 @@ function requestOf(method: string, path: string, options: CallOptions): KubeRequ
   return {
     method,
     path: parameters.length > 0 ? `${path}?${new URLSearchParams(parameters).toString()}` : path,
-    headers: {
-      accept,
-      ...(text && { 'content-type': contentType, 'content-length': Buffer.byteLength(text) }),
-    },
+    headers: { accept, 'content-type': text && contentType },
     body: text,
     deadlineMs: options.deadlineMs ?? REQUEST_DEADLINE_MS,
     signal: options.signal,
+    backpressure: options.backpressure,
+    stream: options.stream,
   };
 }
 

@@ -1,8 +1,8 @@
-import { keyOf, type KubeObject, SECOND } from '@freshet/api';
+import { compareVersions, keyOf, type KubeObject, SECOND } from '@freshet/api';
 import { backoff, type Logger, sleep, TransportError } from '@freshet/runtime';
 import type { KubeClient } from './client.ts';
 import { hasCode, KubeError, remedyFor } from './errors.ts';
-import { type Collection, list, watch } from './watch.ts';
+import { type Collection, list, watch, watchDeadlineMs, type WatchEvent } from './watch.ts';
 
 /** A shorter watch is found dead sooner, and costs more requests while nothing happens. */
 const WATCH_SECONDS = 18;
@@ -30,6 +30,8 @@ export class Informer<T extends KubeObject, Kept> {
   #listed = false;
   #watching = false;
   #unavailable = false;
+  /** When the API server last showed that the cache had everything, by ending a list or a watch. */
+  #confirmedAt = -Infinity;
 
   constructor(
     private readonly kube: KubeClient,
@@ -50,6 +52,16 @@ export class Informer<T extends KubeObject, Kept> {
   /** Whether an optional kind is missing or refused. */
   get unavailable(): boolean {
     return this.#unavailable;
+  }
+
+  /** Whether the cache has every change up to this version, and lacks none that is older than one watch. */
+  hasReached(version: string): boolean {
+    const isAlive = performance.now() - this.#confirmedAt < watchDeadlineMs(this.#watchSeconds);
+    return this.#watching && isAlive && compareVersions(this.#resourceVersion ?? '0', version) >= 0;
+  }
+
+  get #watchSeconds(): number {
+    return this.options.watchSeconds ?? WATCH_SECONDS;
   }
 
   get(key: string): Kept | undefined {
@@ -97,9 +109,8 @@ export class Informer<T extends KubeObject, Kept> {
     const remedy = remedyFor(error);
     this.log[hasCode(error, 410) ? 'info' : 'warn']({ error, resource: plural, remedy }, 'replacing a watch');
 
-    if (error instanceof TransportError) this.kube.dropIdleConnections();
     // After anything but overload or a lost connection, the version may be one that the server will never serve.
-    else if (!hasCode(error, 429)) this.#resourceVersion = undefined;
+    if (!(error instanceof TransportError) && !hasCode(error, 429)) this.#resourceVersion = undefined;
     return Math.min((error instanceof KubeError && error.retryAfterMs) || 0, MAX_RETRY_AFTER_MS);
   }
 
@@ -112,27 +123,25 @@ export class Informer<T extends KubeObject, Kept> {
     this.#resourceVersion = await list(this.kube, this.options, store, signal);
     for (const key of gone) this.#remove(key);
     this.#listed = true;
+    this.#confirmedAt = performance.now();
     this.options.onList?.();
     return this.#resourceVersion;
   }
 
   async #watch(resourceVersion: string, signal: AbortSignal): Promise<void> {
-    const seconds = this.options.watchSeconds ?? WATCH_SECONDS;
     const onOpen = (): void => {
       this.#watching = true;
       this.#unavailable = false;
       this.options.onWatching?.();
     };
-    for await (const { type, object } of watch(this.kube, this.options, {
-      resourceVersion,
-      seconds,
-      signal,
-      onOpen,
-    })) {
+    const onEvent = ({ type, object }: WatchEvent<T>): void => {
       if (type === 'DELETED') this.#remove(keyOf(object.metadata));
       else if (type !== 'BOOKMARK') this.#store(object);
       this.#resourceVersion = object.metadata.resourceVersion;
-    }
+    };
+    const seconds = this.#watchSeconds;
+    await watch(this.kube, this.options, { resourceVersion, seconds, signal, onOpen, onEvent });
+    this.#confirmedAt = performance.now();
   }
 
   #store(object: T): void {

@@ -74,3 +74,7 @@ export function pathOf({ apiVersion, plural }: Resource, { namespace, name }: Lo
 function segment(name: string): string {
   return ['', '.', '..'].includes(name) ? `%20${name}` : encodeURIComponent(name);
 }
+
+export function backendResourceOf({ namespace }: { namespace?: string }): Resource<Backend> {
+  return namespace ? SECRET_BACKENDS : CLUSTER_SECRET_BACKENDS;
+}

@@ -57,6 +57,11 @@ export class ScopedInformer<T extends KubeObject, Kept> {
     return this.#informerOf(key)?.versionOf(key);
   }
 
+  /** Judges the part of the cache that would hold the key. */
+  hasReached(key: string, version: string): boolean {
+    return this.#informerOf(key)?.hasReached(version) ?? false;
+  }
+
   *values(): Generator<Kept> {
     for (const informer of this.#byNamespace.values()) yield* informer.values();
   }

@@ -11,7 +11,7 @@ export interface Freshness {
   /** By performance.now(). An answer will do if it was asked for at or after this. */
   since: number;
   /** Whether a copy will do if the watcher has cached the same version. That cache may be a moment behind. */
-  trustsWatcher: boolean;
+  trustsWatcher?: boolean;
 }
 
 interface VersionQuestion {

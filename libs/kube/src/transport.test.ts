@@ -1,11 +1,10 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { readHttp } from '@freshet/runtime';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { expect, test } from 'vitest';
 import { Transport } from './transport.ts';
 
-test('keeps one connection, and takes up a rotated token after a 401', async ({ onTestFinished }) => {
+test('keeps its connections, and takes up a rotated token after a 401', async ({ onTestFinished }) => {
   let connections = 0;
   const server = createServer((request, response) =>
     response.writeHead(request.headers.authorization === 'Bearer new' ? 200 : 401).end(),
@@ -21,11 +20,11 @@ test('keeps one connection, and takes up a rotated token after a 401', async ({ 
   );
   const transport = new Transport(config);
   const call = async () =>
-    (await readHttp(await transport.open({ method: 'GET', path: '/', headers: {}, deadlineMs: 5000 })))
-      .status;
+    (await transport.send({ method: 'GET', path: '/', headers: {}, deadlineMs: 5000 })).status;
 
   expect(await call()).toBe(401);
   user.token = 'new';
-  expect([await call(), await call()]).toEqual([200, 200]);
-  expect(connections).toBe(1);
+  for (let calls = 0; calls < 10; calls++) expect(await call()).toBe(200);
+  // A connection is free only a moment after its reply, so calls in a row take turns on two.
+  expect(connections).toBeLessThanOrEqual(2);
 });

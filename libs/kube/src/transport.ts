@@ -1,26 +1,29 @@
-import type { Agent, OutgoingHttpHeaders } from 'node:http';
-import { Agent as HttpsAgent, type RequestOptions } from 'node:https';
+import type { RequestOptions } from 'node:https';
 import { createSecureContext } from 'node:tls';
 import { MINUTE } from '@freshet/api';
-import { type HttpResponse, openHttp } from '@freshet/runtime';
+import { type HttpReply, TransportError } from '@freshet/runtime';
 import type { KubeConfig } from '@kubernetes/client-node/dist/config.js';
+import type { Dispatcher } from 'undici';
+// The package's index would bring fetch, WebSocket and a cache along, at 20 MB.
+import Pool from 'undici/lib/dispatcher/pool.js';
+import { exchange, type ExchangeOptions } from './exchange.ts';
 
-export interface KubeRequest {
+/** Each request has a deadline of its own. The API server closes a connection after 90 idle seconds. */
+const TIMEOUTS = { headersTimeout: 0, bodyTimeout: 0, keepAliveTimeout: MINUTE };
+
+export interface KubeRequest extends ExchangeOptions {
   method: string;
   /** With its query. */
   path: string;
-  headers: OutgoingHttpHeaders;
+  headers: Record<string, string | string[] | undefined>;
   body?: string;
-  deadlineMs: number;
-  signal?: AbortSignal;
 }
 
 interface Session {
-  agent: Agent;
-  headers: OutgoingHttpHeaders;
-  auth: string | null | undefined;
-  /** What the agent was made from. */
+  headers: KubeRequest['headers'];
+  /** What the connections are made from. */
   certificates: string;
+  connect: () => Dispatcher;
 }
 
 /**
@@ -29,32 +32,48 @@ interface Session {
  * again every minute and after a 401, to follow rotated tokens and certificates.
  */
 export class Transport {
-  readonly #server: string;
+  readonly #origin: string;
+  readonly #basePath: string;
+  #connections: Dispatcher | undefined;
   #session: Session | undefined;
   #renewal: Promise<Session> | undefined;
   #renewAt = 0;
 
   constructor(readonly config: KubeConfig) {
-    this.#server = (config.getCurrentCluster()?.server ?? '').replace(/\/+$/, '');
+    const { origin, pathname } = new URL(config.getCurrentCluster()?.server ?? '');
+    this.#origin = origin;
+    this.#basePath = pathname.replace(/\/+$/, '');
   }
 
-  async open({ path, headers, ...request }: KubeRequest): Promise<HttpResponse> {
+  async send(request: KubeRequest): Promise<HttpReply> {
     const session = await this.#currentSession();
-    const response = await openHttp(new URL(this.#server + path), {
-      ...request,
-      agent: session.agent,
-      auth: session.auth,
-      headers: { ...session.headers, 'user-agent': 'freshet', ...headers },
+    const target = {
+      origin: this.#origin,
+      method: request.method,
+      body: request.body,
+      path: this.#basePath + request.path,
+      headers: { ...session.headers, ...request.headers },
+    };
+    const attempt = (): Promise<HttpReply> =>
+      exchange((this.#connections ??= session.connect()), target, request).catch((error: unknown) => {
+        // When one connection has gone silent, the idle ones beside it probably have too.
+        if (error instanceof TransportError && !request.signal?.aborted) this.#dropIdleConnections();
+        throw error;
+      });
+    const reply = await attempt().catch((error: unknown) => {
+      // The server may have closed an idle connection just as it was being reused.
+      const isReset = error instanceof TransportError && error.code === 'ECONNRESET';
+      if (isReset && request.method === 'GET' && !request.stream) return attempt();
+      throw error;
     });
-    if (response.statusCode === 401) this.#renewAt = 0;
-    return response;
+    if (reply.status === 401) this.#renewAt = 0;
+    return reply;
   }
 
-  /** When one connection has gone silent, the idle ones beside it probably have too. */
-  dropIdleConnections(): void {
-    for (const sockets of Object.values(this.#session?.agent.freeSockets ?? {})) {
-      for (const socket of sockets?.slice() ?? []) socket.destroy();
-    }
+  /** The busy ones are closed when their requests have ended. */
+  #dropIdleConnections(): void {
+    void this.#connections?.close();
+    this.#connections = undefined;
   }
 
   async #currentSession(): Promise<Session> {
@@ -68,21 +87,29 @@ export class Transport {
     const options: RequestOptions = {};
     await this.config.applyToHTTPSOptions(options);
     const certificates = JSON.stringify([options.ca, options.cert]);
-    let agent = this.#session?.certificates === certificates ? this.#session.agent : undefined;
-    if (!agent) {
-      this.dropIdleConnections();
-      agent = keptAlive(options.agent as Agent);
+    let connect = this.#session?.certificates === certificates ? this.#session.connect : undefined;
+    if (!connect) {
+      connect = await this.#connectorFor(options);
+      this.#dropIdleConnections();
     }
+    const headers = {
+      'user-agent': 'freshet',
+      ...(options.auth && { Authorization: `Basic ${Buffer.from(options.auth).toString('base64')}` }),
+      ...(options.headers as KubeRequest['headers']),
+    };
     this.#renewAt = performance.now() + MINUTE;
-    const headers = options.headers as OutgoingHttpHeaders;
-    return (this.#session = { agent, certificates, headers, auth: options.auth });
+    return (this.#session = { headers, certificates, connect });
   }
-}
 
-function keptAlive(agent: Agent): Agent {
-  if (agent.constructor !== HttpsAgent) return Object.assign(agent, { keepAlive: true });
-  // An agent that is given certificates parses them for each connection, and joins them into a key for each request.
-  const { ca, cert, key, pfx, ...options } = (agent as HttpsAgent).options;
-  const secureContext = createSecureContext({ ...options, ca, cert, key, pfx });
-  return new HttpsAgent({ ...options, secureContext, keepAlive: true });
+  async #connectorFor(options: RequestOptions): Promise<() => Dispatcher> {
+    const { ca, cert, key, servername, rejectUnauthorized } = options;
+    // As for kubectl, the CA may be an intermediate. Node by itself accepts only a chain that ends at a root.
+    const secureContext = createSecureContext({ ca, cert, key, allowPartialTrustChain: Boolean(ca) });
+    const tls = { secureContext, servername, ...(rejectUnauthorized === false && { rejectUnauthorized }) };
+    // undici always leaves the lookup to a SOCKS proxy, and does not know the scheme that asks for that.
+    const uri = this.config.getCurrentCluster()?.proxyUrl?.replace(/^socks5h:/, 'socks5:');
+    if (!uri) return () => new Pool(this.#origin, { ...TIMEOUTS, connect: tls });
+    const { ProxyAgent } = await import('undici');
+    return () => new ProxyAgent({ ...TIMEOUTS, uri, requestTls: tls, proxyTunnel: false });
+  }
 }

@@ -1,5 +1,5 @@
+import { StringDecoder } from 'node:string_decoder';
 import { type KubeObject, MINUTE, SECOND } from '@freshet/api';
-import { TransportError } from '@freshet/runtime';
 import { type KubeClient, parseReply } from './client.ts';
 import { KubeError, type Status } from './errors.ts';
 import { pathOf, type Resource } from './resources.ts';
@@ -69,25 +69,42 @@ export interface WatchEvent<T> {
   object: T;
 }
 
-export interface WatchOptions {
+export interface WatchOptions<T> {
   resourceVersion: string;
   seconds: number;
   signal: AbortSignal;
   onOpen(): void;
+  onEvent(event: WatchEvent<T>): void;
+}
+
+export function watchDeadlineMs(seconds: number): number {
+  return seconds * SECOND * 1.25;
 }
 
 /**
  * One watch request. A quiet watch and a dead one look alike, so the server is asked to end each after a
  * few seconds, and one that it does not end in time fails. The deadline runs from the moment of connecting.
  */
-export async function* watch<T extends KubeObject>(
+export async function watch<T extends KubeObject>(
   kube: KubeClient,
   collection: Collection<T>,
-  options: WatchOptions,
-): AsyncGenerator<WatchEvent<T>> {
+  options: WatchOptions<T>,
+): Promise<void> {
   const { resourceVersion, seconds, signal } = options;
   const path = pathOf(collection.resource, collection);
-  const response = await kube.open('GET', path, {
+  const decoder = new StringDecoder();
+  let unfinished = '';
+  const onData = (chunk: Buffer): void => {
+    const lines = decoder.write(chunk).split('\n');
+    lines[0] = unfinished + lines[0];
+    unfinished = lines.pop() ?? '';
+    for (const line of lines.filter(Boolean)) {
+      const event = parseReply(line) as WatchEvent<T> | { type: 'ERROR'; object: Status };
+      if (event.type === 'ERROR') throw new KubeError('GET', path, event.object);
+      options.onEvent(event);
+    }
+  };
+  await kube.send('GET', path, {
     query: {
       watch: 'true',
       allowWatchBookmarks: 'true',
@@ -97,28 +114,8 @@ export async function* watch<T extends KubeObject>(
       resourceVersion,
     },
     accept: acceptOf(collection, 'PartialObjectMetadata'),
-    deadlineMs: seconds * SECOND * 1.25,
+    deadlineMs: watchDeadlineMs(seconds),
     signal,
+    stream: { onOpen: () => options.onOpen(), onData },
   });
-  options.onOpen();
-
-  for await (const line of linesOf(response.setEncoding('utf8'))) {
-    const event = parseReply(line) as WatchEvent<T> | { type: 'ERROR'; object: Status };
-    if (event.type === 'ERROR') throw new KubeError('GET', path, event.object);
-    yield event;
-  }
-}
-
-async function* linesOf(chunks: AsyncIterable<string>): AsyncGenerator<string> {
-  let unfinished = '';
-  try {
-    for await (const chunk of chunks) {
-      const lines = chunk.split('\n');
-      lines[0] = unfinished + lines[0];
-      unfinished = lines.pop() ?? '';
-      yield* lines.filter(Boolean);
-    }
-  } catch (error) {
-    throw TransportError.from(error);
-  }
 }

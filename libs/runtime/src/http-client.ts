@@ -69,25 +69,36 @@ export interface ReadLimits {
   backpressure?: Backpressure;
 }
 
-export async function readHttp(
+// It listens for events, because iterating over the stream costs a sync a twentieth of its time.
+export function readHttp(
   response: HttpResponse,
   { maxBytes = Infinity, backpressure }: ReadLimits = {},
 ): Promise<HttpReply> {
-  const announced = Number(response.headers['content-length'] ?? 0);
+  const { statusCode: status = 0, headers } = response;
+  const announced = Number(headers['content-length'] ?? 0);
   const chunks: Buffer[] = [];
   let size = 0;
-  try {
-    for await (const chunk of response as AsyncIterable<Buffer>) {
+  let held: Promise<unknown> = Promise.resolve();
+  return new Promise((resolve, reject) => {
+    const fail = (error: unknown): void => {
+      response.destroy();
+      reject(TransportError.from(error));
+    };
+    response.on('data', (chunk: Buffer) => {
       size += chunk.length;
-      if (Math.max(size, announced) > maxBytes) throw new TransportError('ETOOLARGE');
+      if (Math.max(size, announced) > maxBytes) return fail(new TransportError('ETOOLARGE'));
       chunks.push(chunk);
       const wait = backpressure?.(chunk.length);
-      if (wait) await response.suspendDeadline(wait);
-    }
-  } catch (error) {
-    throw TransportError.from(error);
-  }
-  return { status: response.statusCode ?? 0, headers: response.headers, body: Buffer.concat(chunks) };
+      if (wait)
+        held = response
+          .pause()
+          .suspendDeadline(wait)
+          .then(() => response.resume(), fail);
+    });
+    response.on('error', fail);
+    // A stream that is paused at its last chunk may end all the same.
+    response.on('end', () => void held.then(() => resolve({ status, headers, body: Buffer.concat(chunks) })));
+  });
 }
 
 /** The Retry-After header, which holds seconds or a date, in milliseconds. */

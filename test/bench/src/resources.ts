@@ -1,5 +1,4 @@
 import { readFileSync } from 'node:fs';
-import { text } from 'node:stream/consumers';
 import { sum } from './statistics.ts';
 
 /** The highest resident memory that a program has had, in MB. */
@@ -15,7 +14,7 @@ export function cpuMilliseconds({ pid }) {
 
 /** How many requests for objects the API server has answered, by its own count. Watches are left out. */
 export async function apiRequests(kube) {
-  const page = await text(await kube.open('GET', '/metrics', { accept: 'text/plain' }));
+  const page = await kube.send('GET', '/metrics', { accept: 'text/plain' });
   const series = [...page.matchAll(/^apiserver_request_total\{(?<labels>.*)\} (?<count>\S+)$/gm)]
     .map(({ groups }) => groups)
     .filter(({ labels }) => /\bresource="\w/.test(labels) && !labels.includes('verb="WATCH"'));

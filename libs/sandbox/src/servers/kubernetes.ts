@@ -87,7 +87,7 @@ export async function startKubernetes(
       ...(saveCpu ? ['--enable-priority-and-fairness=false', '--profiling=false'] : []),
     ],
     env: goRuntime,
-    isUp: async () => (await KubeClient.fromKubeconfig(kubeconfig).open('GET', '/readyz', {})).destroy(),
+    isUp: () => KubeClient.fromKubeconfig(kubeconfig).send('GET', '/readyz'),
   });
 
   const kubectl = (args: string[], input?: string): Promise<string> =>

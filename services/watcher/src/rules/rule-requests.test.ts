@@ -1,8 +1,7 @@
-import { PassThrough } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
 import type { RequeueRule, RequeueTarget } from '@freshet/api';
 import type { Bus, DeferredRequest } from '@freshet/bus';
-import { type KubeClient, KubeError, Scope } from '@freshet/kube';
+import { type CallOptions, type KubeClient, KubeError, Scope } from '@freshet/kube';
 import { createLogger } from '@freshet/runtime';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { RuleRequests } from './rule-requests.ts';
@@ -18,7 +17,7 @@ type Call = 'discovery' | 'list' | 'selector' | 'watch';
 /** Two rules with one object each. The API server refuses the given calls for the kind Broken. */
 class Install {
   readonly rules: Rules;
-  readonly watches = new Set<PassThrough>();
+  readonly watches = new Set<(error: Error) => void>();
   /** The work stream, by subject. */
   readonly stream = new Map<string, { seq: number; data: Buffer }>();
   readonly woken: string[] = [];
@@ -75,13 +74,14 @@ class Install {
       const resources = ['Broken', 'Working'].map((kind) => ({ kind, name: 'things', namespaced: true }));
       return { resources, metadata: { resourceVersion: '1' }, items: [OBJECT] };
     };
-    const open = async (_method: string, path: string): Promise<PassThrough> => {
+    const send = async (_method: string, path: string, { stream }: CallOptions): Promise<void> => {
       await check('watch', path);
-      const response = new PassThrough();
-      if (path.includes('broken')) this.watches.add(response);
-      return response;
+      stream?.onOpen();
+      await new Promise((_resolve, fail) => {
+        if (path.includes('broken')) this.watches.add(fail);
+      });
     };
-    return { scope: Scope.WHOLE_CLUSTER, call, open } as unknown as KubeClient;
+    return { scope: Scope.WHOLE_CLUSTER, call, send } as unknown as KubeClient;
   }
 
   #bus(): Bus {
@@ -130,7 +130,7 @@ test('behind a broken watch, a known object is woken at once, and a request for 
   const install = new Install({});
   await install.recover();
   install.refusals = { list: 500 };
-  for (const watch of install.watches) watch.end(`{"type":"ERROR","object":{"code":500}}\n`);
+  for (const fail of install.watches) fail(new KubeError('GET', '/', { code: 500 }));
   await vi.waitUntil(() => !install.rules.watches[0]?.isCurrentIn(), WAIT);
 
   expect(await install.request(BY_NAME)).toEqual(['Broken', 'Working']);
