@@ -1,5 +1,6 @@
 import { SECOND } from '@freshet/api';
 import {
+  askVersion,
   Bus,
   Consumer,
   type ConsumerOptions,
@@ -35,6 +36,7 @@ import { Lanes, received } from './secret-sync/lanes.ts';
 import { Loader } from './secret-sync/load.ts';
 import { StatusStore } from './secret-sync/status-store.ts';
 import type { settings } from './settings.ts';
+import { KnownTargets } from './target/known.ts';
 
 /** Far more than the queue keeps, so that it can reach what is behind a backlog. */
 const MESSAGES_AT_ONCE = 8192;
@@ -74,7 +76,8 @@ export async function start(service: Service, values: SettingValues<typeof setti
     metrics: { ...metrics, ...backendMetrics },
   });
   const store = new KeptStore(kube.withRetries(OUTAGE_TIMEOUT_MS), log);
-  const tools = { kube: retrying, providers, statuses, store, metrics: backendMetrics };
+  const targets = new KnownTargets((about) => askVersion(bus, about));
+  const tools = { kube: retrying, providers, statuses, store, targets, metrics: backendMetrics };
   const loader = new Loader({ ...tools, bus, limiters });
   const mounts = new MountRefresher(retrying, events, service.metrics);
   const lanes = new Lanes(engine, new SecretSyncKind({ ...tools, loader, mounts }));

@@ -19,7 +19,7 @@ import {
   usesConfigMaps,
 } from '@freshet/api';
 import { credentialSecretsOf, suspendingBackendOf } from '@freshet/backends/specs';
-import type { VersionQuestion } from '@freshet/bus';
+import { ABSENT, type VersionQuestion } from '@freshet/bus';
 import {
   CLUSTER_SECRET_BACKENDS,
   CLUSTER_SECRET_SYNCS,
@@ -78,7 +78,10 @@ export class Caches implements Surroundings {
   /** By their resources' plurals. */
   readonly #informers = new Map<
     string,
-    Pick<ScopedInformer<KubeObject, unknown>, 'listed' | 'knows' | 'watching' | 'run' | 'versionOf'>
+    Pick<
+      ScopedInformer<KubeObject, unknown>,
+      'listed' | 'knows' | 'watching' | 'run' | 'versionOf' | 'hasReached'
+    >
   >();
 
   constructor(
@@ -166,9 +169,10 @@ export class Caches implements Surroundings {
   }
 
   /** Only while the watch that would tell of a change is open. */
-  versionOf({ plural, key }: VersionQuestion): string | undefined {
+  versionOf({ plural, key, since }: VersionQuestion): string | undefined {
     const informer = this.#informers.get(plural);
-    return informer?.watching ? informer.versionOf(key) : undefined;
+    if (since === undefined) return informer?.watching ? informer.versionOf(key) : undefined;
+    return informer?.hasReached(key, since) ? (informer.versionOf(key) ?? ABSENT) : undefined;
   }
 
   backend(ref: BackendRef): Backend | undefined {

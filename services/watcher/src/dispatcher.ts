@@ -68,6 +68,7 @@ export class Dispatcher {
 
   onTarget(sync: SecretSync, now: SecretFacts | undefined, before: SecretFacts | undefined): void {
     const isNewRevision = now?.revision !== undefined && now.revision !== before?.revision;
+    this.#upToDate.delete(sync);
     if (isNewRevision) this.#reviewLater(keyOf(sync.metadata));
     else this.#review(sync);
   }
@@ -133,7 +134,7 @@ export class Dispatcher {
     setTimeout(() => {
       this.#settling.delete(key);
       const sync = this.caches.catalog.get(key);
-      if (sync) this.#review(sync);
+      if (sync && !this.#upToDate.has(sync)) this.#review(sync);
     }, SETTLING_MS);
   }
 

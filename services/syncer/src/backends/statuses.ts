@@ -1,5 +1,5 @@
 import { type Backend, compareVersions, formatTime, HOUR, keyOf, readyOf, SECOND } from '@freshet/api';
-import { CLUSTER_SECRET_BACKENDS, hasCode, type KubeClient, SECRET_BACKENDS } from '@freshet/kube';
+import { backendResourceOf, hasCode, type KubeClient } from '@freshet/kube';
 import { type Logger, Recent, sleep } from '@freshet/runtime';
 import { type Readiness, readinessAfter } from './ready.ts';
 
@@ -64,7 +64,7 @@ export class BackendStatuses {
   async #write(entry: Entry, readiness: Readiness): Promise<void> {
     const { backend } = entry;
     const { metadata } = backend;
-    const resource = metadata.namespace ? SECRET_BACKENDS : CLUSTER_SECRET_BACKENDS;
+    const resource = backendResourceOf(metadata);
     const before = readyOf(backend.status);
     const lastTransitionTime =
       before?.status === readiness.status ? before.lastTransitionTime : formatTime(Date.now());

@@ -82,7 +82,9 @@ export class Keeper {
     if (kept?.cron?.digest !== digest) this.book.cron = cron && { digest, since: kept ? cause.began : 0 };
     this.demands = cause.demands;
     this.hasFinalizer = metadata.finalizers?.includes(REVOKE_FINALIZER) ?? false;
-    this.target = snapshot.target?.metadata;
+    const target = targetOf(snapshot.sync);
+    const uid = snapshot.secretFacts(target)?.uid;
+    this.target = uid === undefined ? undefined : { name: target.name, uid };
     this.#secret = secret;
     this.#savedGenerated = new Map(values.generated);
 

@@ -69,6 +69,10 @@ export interface KeptValues {
   replaced: ReplacedLease[];
 }
 
+export function noValues(): KeptValues {
+  return { issued: new Map(), generated: new Map(), replaced: [] };
+}
+
 /** A source's place in the list does not count, nor what is selected of it. */
 export function idOf({ generate, as, backend, clusterBackend, key, version, params }: Source): string {
   return generate

@@ -28,6 +28,7 @@ import type { Backpressure } from '@freshet/runtime';
 import type { MountRefresher } from '../delivery/mounts.ts';
 import { finalize } from '../kept/finalizer.ts';
 import { Keeper, type KeeperTools } from '../kept/keeper.ts';
+import type { KnownTargets } from '../target/known.ts';
 import type { Attempt } from './attempt.ts';
 import { decide } from './decide.ts';
 import { followUp } from './follow-up.ts';
@@ -60,6 +61,7 @@ type Action =
 export interface SecretSyncTools extends KeeperTools {
   loader: Loader;
   statuses: StatusStore;
+  targets: KnownTargets;
   mounts: MountRefresher;
 }
 
@@ -133,14 +135,16 @@ export class SecretSyncKind implements Kind<SyncWork, Loaded, Action> {
     lock: Pick<Lock, 'held'>,
     backpressure: Backpressure,
   ): Promise<Report> {
-    const { sync, work, snapshot, issuers, inputs, confirm } = loaded;
+    const { sync, work, snapshot, issuers, inputs, confirm, lastWrite } = loaded;
     const began = Date.now();
     const keeper = this.#keeperFor(loaded, began);
     const outcome = await runSync(keeper, {
       kube: this.tools.kube.withRetries(OUTAGE_TIMEOUT_MS),
+      targets: this.tools.targets,
       lock,
       backpressure,
       confirm,
+      lastWrite,
     });
     if (outcome === 'overtaken') return { result: 'retry' };
 

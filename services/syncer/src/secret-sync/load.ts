@@ -16,12 +16,15 @@ import type { Backpressure } from '@freshet/runtime';
 import type { Limiters } from '../backends/limiters.ts';
 import type { Providers } from '../backends/providers.ts';
 import { keptSecretOf, type KeptStore, type Stored } from '../kept/store.ts';
-import { valuesIn } from '../kept/layout.ts';
+import { noValues } from '../kept/values.ts';
 import { isGranted } from '../sources/prepare.ts';
+import type { KnownTargets } from '../target/known.ts';
+import type { LastWrite } from '../target/last-write.ts';
 import { unreportedRevision } from '../target/plan.ts';
 import { mayHaveSeals } from '../target/seal.ts';
 import type { Situation } from './decide.ts';
-import { type ClusterReader, Snapshot } from './snapshot.ts';
+import { ReadAhead } from './read-ahead.ts';
+import { type AssumedTarget, type ClusterReader, Snapshot } from './snapshot.ts';
 import { SourceVersions } from './source-versions.ts';
 import type { StatusStore } from './status-store.ts';
 import { sourcesGiveTheSame } from './sync.ts';
@@ -40,6 +43,8 @@ export interface Dependencies {
   inputs: InputVersions;
   /** Set if the watcher's cache went into it. Asks the API server whether the backends are as the watcher said. */
   confirm?: () => Promise<boolean>;
+  /** Set if the target was not read, because the watcher knows it as this write left it. */
+  lastWrite?: LastWrite;
 }
 
 export interface Kept {
@@ -61,6 +66,7 @@ export interface LoaderOptions {
   kube: KubeClient;
   statuses: StatusStore;
   store: KeptStore;
+  targets: KnownTargets;
   providers: Providers;
   limiters: Limiters;
 }
@@ -68,6 +74,7 @@ export interface LoaderOptions {
 /** Reads as much of a SecretSync and its dependencies as the work needs. */
 export class Loader {
   readonly #shared: SharedReads;
+  readonly #readAhead = new ReadAhead();
   readonly #sourceVersions = new SourceVersions();
 
   constructor(private readonly options: LoaderOptions) {
@@ -76,7 +83,9 @@ export class Loader {
 
   async load(work: SyncWork, backpressure: Backpressure): Promise<Loaded> {
     const { bus, statuses, limiters, providers } = this.options;
-    const cluster = this.#reader({ since: work.receivedAt, trustsWatcher: false }, backpressure);
+    const cluster = this.#reader({ since: work.receivedAt }, backpressure);
+    // A poll is in no hurry, and may do without those reads.
+    if (work.lane !== 'due' && !work.sharedSource) this.#readAhead.start(work, cluster.getShared);
     const stored = await cluster.get(SECRET_SYNCS, work.object);
     if (!stored) return { found: 'nothing', work };
     const sync = statuses.withUnsavedStatus(stored);
@@ -97,6 +106,7 @@ export class Loader {
     ]);
     const { snapshot, inputs } = dependencies;
     this.#sourceVersions.remember(snapshot);
+    this.#readAhead.remember(snapshot);
     for (const backend of snapshot.backends) limiters.of(backend, snapshot);
     const changes = changesSinceStatus(sync, inputs, snapshot);
     const isUnfinished = work.lane !== 'requested' && unreportedRevision(sync, snapshot.target) !== undefined;
@@ -131,9 +141,9 @@ export class Loader {
     const { seen, kept, suspension } = bookkeepingOf(sync.status);
     // Only in the changed lane does the watcher say whether there is a cycle.
     const cycleCandidates = work.lane === 'changed' ? work.ring : seen?.ring;
-    const read = async (since: number, trustsWatcher = false): Promise<Dependencies> => {
-      const cluster = this.#reader({ since, trustsWatcher }, backpressure);
-      const snapshot = await Snapshot.take(cluster, sync, cycleCandidates);
+    const read = async (freshness: Freshness, assumed?: AssumedTarget): Promise<Dependencies> => {
+      const cluster = this.#reader(freshness, backpressure);
+      const snapshot = await Snapshot.take(cluster, sync, { cycleCandidates, assumed });
       return { snapshot, inputs: inputVersions(sync, snapshot) };
     };
 
@@ -143,11 +153,17 @@ export class Loader {
       !kept &&
       !sync.status?.expiresAt &&
       !sync.spec.sources.some(({ params }) => params);
-    const found = await read(work.receivedAt, trustsWatcher);
+    const { targets } = this.options;
+    const lastWrite = trustsWatcher ? await targets.ifUntouched(sync) : undefined;
+    const isKnown = lastWrite !== undefined || (!seen && (await targets.isAbsent(sync)));
+    const assumed = isKnown ? { facts: lastWrite?.repeated.facts } : undefined;
+    const since = work.receivedAt;
+    const found = await read({ since, trustsWatcher }, assumed);
     // A shared copy may be older than the one that another syncer wrote the status from, and would pass for a change.
-    if (suspension || (seen && !agree(seen, found.inputs))) return read(performance.now());
-    const confirm = async (): Promise<boolean> => agree(found.inputs, (await read(work.receivedAt)).inputs);
-    return trustsWatcher ? { ...found, confirm } : found;
+    if (suspension || (seen && !agree(seen, found.inputs))) return read({ since: performance.now() });
+    const confirm = async (): Promise<boolean> =>
+      agree(found.inputs, (await read({ since }, assumed)).inputs);
+    return trustsWatcher ? { ...found, confirm, lastWrite } : found;
   }
 
   // An object with no such Secret must cost no call to the API server, so where only a backup or a crash could have
@@ -166,7 +182,7 @@ export class Loader {
     const { sync } = snapshot;
     const stored = mayExist
       ? await this.options.store.load(sync, cluster.get)
-      : { secret: undefined, values: valuesIn() };
+      : { secret: undefined, values: noValues() };
     const sources = [...stored.values.issued.values(), ...stored.values.replaced].map(({ issuer }) => issuer);
     const others = { ...sync, spec: { ...sync.spec, sources } };
     if (backendsOf(others).every((ref) => snapshot.backend(ref))) return { stored, issuers: snapshot };

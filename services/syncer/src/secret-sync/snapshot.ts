@@ -21,13 +21,12 @@ import {
 } from '@freshet/api';
 import { credentialSecretsOf, suspendingBackendOf } from '@freshet/backends';
 import {
-  CLUSTER_SECRET_BACKENDS,
+  backendResourceOf,
   type Get,
   hasCode,
   NAMESPACES,
   resourceOf,
   type Scope,
-  SECRET_BACKENDS,
   SECRET_SYNCS,
 } from '@freshet/kube';
 
@@ -42,6 +41,11 @@ export interface ClusterReader {
   getShared: Get;
 }
 
+/** What a reconcile goes by in place of a read of its target. Without facts, the target does not exist. */
+export interface AssumedTarget {
+  facts?: SecretFacts;
+}
+
 /** What one SecretSync depends on, read from the API server at one go. */
 export class Snapshot implements Surroundings {
   /** The ConfigMaps that the syncer has no right to read. An install may do without that. */
@@ -54,14 +58,16 @@ export class Snapshot implements Surroundings {
   private constructor(
     readonly sync: SecretSync,
     readonly scope: Scope,
+    /** If this is set, the target was not read, and only its facts are known. */
+    readonly assumed?: AssumedTarget,
   ) {}
 
   static async take(
     { scope, get, getShared }: ClusterReader,
     sync: SecretSync,
-    cycleCandidates: readonly string[] = [],
+    { cycleCandidates = [], assumed }: { cycleCandidates?: readonly string[]; assumed?: AssumedTarget } = {},
   ): Promise<Snapshot> {
-    const snapshot = new Snapshot(sync, scope);
+    const snapshot = new Snapshot(sync, scope, assumed);
     await Promise.all([
       snapshot.#readTargetThenSources(get),
       snapshot.#readBackends(getShared),
@@ -109,7 +115,8 @@ export class Snapshot implements Surroundings {
 
   secretFacts(ref: DataRef): SecretFacts | undefined {
     const secret = this.secret(ref);
-    return secret && secretFacts(secret.metadata);
+    if (secret) return secretFacts(secret.metadata);
+    return this.assumed && dataKeyOf(ref) === dataKeyOf(targetOf(this.sync)) ? this.assumed.facts : undefined;
   }
 
   backend(ref: BackendRef): Backend | undefined {
@@ -130,8 +137,7 @@ export class Snapshot implements Surroundings {
   // The write is conditional on this version of the target. Since it is older than every read of a source,
   // the write fails if anyone who read later has written in between.
   async #readTargetThenSources(get: Get): Promise<void> {
-    const target = targetOf(this.sync);
-    await this.#read(get, target);
+    if (!this.assumed) await this.#read(get, targetOf(this.sync));
     await this.#readSources(get);
   }
 
@@ -156,12 +162,13 @@ export class Snapshot implements Surroundings {
   async #readBackends(get: Get): Promise<void> {
     await Promise.all(
       distinct(backendsOf(this.sync)).map(async (ref) => {
-        const backend = await get(ref.namespace ? SECRET_BACKENDS : CLUSTER_SECRET_BACKENDS, ref);
+        const backend = await get(backendResourceOf(ref), ref);
         this.#backends.set(keyOf(ref), backend);
       }),
     );
     const { backends } = this;
-    const ownReads = new Set([targetOf(this.sync), ...sourceSecretsOf(this.sync)].map(dataKeyOf));
+    const ownReads = new Set(sourceSecretsOf(this.sync).map(dataKeyOf));
+    if (!this.assumed) ownReads.add(dataKeyOf(targetOf(this.sync)));
     const credentials = distinct(backends.flatMap((backend) => this.credentialSecrets(backend))).filter(
       (ref) => !ownReads.has(dataKeyOf(ref)),
     );

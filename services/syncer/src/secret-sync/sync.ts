@@ -16,7 +16,7 @@ import {
 } from '@freshet/api';
 import type { Lock } from '@freshet/bus';
 import { actionFor, shaperFor } from '@freshet/content';
-import type { KubeClient } from '@freshet/kube';
+import { type KubeClient, resourceOf } from '@freshet/kube';
 import type { Backpressure } from '@freshet/runtime';
 import { updateFinalizer } from '../kept/finalizer.ts';
 import type { Keeper } from '../kept/keeper.ts';
@@ -25,48 +25,47 @@ import { type Contribution, readSecretSources, readSources } from '../sources/re
 import { checkNotRefused } from '../sources/resolve.ts';
 import { readTemplates } from '../sources/templates.ts';
 import { deleteTarget } from '../target/delete.ts';
+import type { KnownTargets } from '../target/known.ts';
+import type { LastWrite } from '../target/last-write.ts';
 import { checkOwnership, ownedData, stampName } from '../target/ownership.ts';
 import { Overtaken } from '../target/refusal.ts';
 import { type Content, render } from '../target/render.ts';
 import { mayHaveSeals, sourcesSealOf } from '../target/seal.ts';
-import { writeTarget } from '../target/write.ts';
+import { writeTarget, type Written } from '../target/write.ts';
 import type { Outcome } from './outcome.ts';
 import type { Snapshot } from './snapshot.ts';
 
 export interface SyncTools {
   kube: KubeClient;
+  targets: KnownTargets;
   lock: Pick<Lock, 'held'>;
   backpressure: Backpressure;
   /** Must hold before new values are written. */
   confirm?: () => Promise<boolean>;
+  /** Stands in for the snapshot's target. */
+  lastWrite?: LastWrite;
 }
 
 /**
  * One sync, stage by stage. Whatever can fail without a backend comes before the read, and whatever can fail
  * at all comes before the write, so a failure leaves the Secret as it was.
  */
-export async function runSync(
-  keeper: Keeper,
-  { kube, lock, backpressure, confirm }: SyncTools,
-): Promise<Outcome | 'overtaken'> {
+export async function runSync(keeper: Keeper, tools: SyncTools): Promise<Outcome | 'overtaken'> {
   const { snapshot } = keeper;
   const { sync, target } = snapshot;
   try {
     checkNoCycle(sync, snapshot.cycle());
     checkSchedule(sync);
     checkNotRefused(snapshot);
-    checkOwnership(sync, target);
+    if (!snapshot.assumed) checkOwnership(sync, target);
     const fetched = readTemplates(snapshot);
     const templates = templatesOf(sync, fetched);
     const shape = await shaperFor(sync, templates);
-    const { sources, expiries } = await readAndKeep(keeper, templates, backpressure);
+    const { sources, expiries } = await readAndKeep(keeper, templates, tools.backpressure);
     const content =
       actionFor(sync, sources) === 'Write' ? render(sync, sources, expiries, shape, fetched) : undefined;
 
-    if ((confirm && isNews(sync, target, content) && !(await confirm())) || !lock.held) return 'overtaken';
-    const written = await (content
-      ? writeTarget(kube, sync, target, content)
-      : deleteTarget(kube, sync, target));
+    const written = await write(snapshot, content, tools);
     const kept = sources.flatMap(({ source, issued }) => (issued ? source : []));
     keeper.noteWritten(kept, content?.otherExpiry, written);
 
@@ -93,11 +92,41 @@ export async function runSync(
   } catch (error) {
     if (!(error instanceof SyncFailure || error instanceof Overtaken)) throw error;
     // After a pause past the lock, a timeout is ours and not the backend's, and another has taken over.
-    return error instanceof SyncFailure && lock.held ? { result: 'failed', failure: error } : 'overtaken';
+    return error instanceof SyncFailure && tools.lock.held
+      ? { result: 'failed', failure: error }
+      : 'overtaken';
   }
 }
 
 /** `content` is undefined if there is to be no Secret. */
+async function write(snapshot: Snapshot, content: Content | undefined, tools: SyncTools): Promise<Written> {
+  const { kube, targets, lock, confirm, lastWrite } = tools;
+  const { sync } = snapshot;
+  if (content && lock.held && lastWrite?.wrote(sync, content)) return lastWrite.repeated;
+
+  targets.forget(sync);
+  const target = lastWrite ? await readAsLeftBy(lastWrite, sync, tools) : snapshot.target;
+  if ((confirm && isNews(sync, target, content) && !(await confirm())) || !lock.held) throw new Overtaken();
+  const written = await (content
+    ? writeTarget(kube, sync, target, content)
+    : deleteTarget(kube, sync, target));
+  targets.remember(sync, content, written);
+  return written;
+}
+
+// The sources have been read by now, so this read will do only if it shows what an earlier one would have.
+async function readAsLeftBy(
+  lastWrite: LastWrite,
+  sync: SecretSync,
+  { kube, backpressure }: SyncTools,
+): Promise<Secret> {
+  const ref = targetOf(sync);
+  const target = await kube.get(resourceOf(ref), ref, { backpressure });
+  if (!target || !lastWrite.standsIn(sync, target)) throw new Overtaken();
+  checkOwnership(sync, target);
+  return target;
+}
+
 function isNews(sync: SecretSync, target: Secret | undefined, content: Content | undefined): boolean {
   if (!target || !content) return Boolean(target) !== Boolean(content);
   const differs = (part: 'labels' | 'annotations'): boolean =>

@@ -55,6 +55,28 @@ export function manifestOf(
   };
 }
 
+/** Our part of the Secret as it stands. Applying it would change nothing. */
+export function ownedPartOf(sync: SecretSync, secret: Secret): Manifest | undefined {
+  const owned = fieldsOwnedBy(sync, secret);
+  if (!owned) return undefined;
+  const { metadata, type, data } = secret;
+  const pick = (texts: Texts | undefined, keys: string[]): Texts =>
+    Object.fromEntries(keys.map((key) => [key, texts?.[key] ?? '']));
+  return {
+    apiVersion: 'v1',
+    kind: targetOf(sync).kind,
+    metadata: {
+      namespace: sync.metadata.namespace,
+      name: metadata.name,
+      labels: pick(metadata.labels, owned.labels),
+      annotations: pick(metadata.annotations, owned.annotations),
+      ownerReferences: (metadata.ownerReferences ?? []).filter(({ uid }) => uid === sync.metadata.uid),
+    },
+    type: owned.type ? type : undefined,
+    data: pick(data, owned.data),
+  };
+}
+
 /** The usual one, unless another writer of the Secret has stated an expiry of its own in it. */
 function expiryAnnotation(sync: SecretSync, existing: Secret | undefined): string {
   const usual = ANNOTATIONS.expiresAt;
