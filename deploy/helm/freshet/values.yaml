@@ -108,7 +108,7 @@ syncer:
 all:
   # Merged over syncer.resources.
   resources:
-    requests: { memory: 128Mi }
+    requests: { memory: 160Mi }
 
 gateway:
   enabled: false
