@@ -59,7 +59,8 @@ describe.concurrent('the command line', () => {
     await until('the request is listed', async () =>
       JSON.parse(await schedule('--json')).requests.some(({ name }) => name === 'never'),
     );
-    expect(await schedule()).toMatch(
+    // Another test's request for an id names no namespace, so it is listed in every one.
+    expect((await schedule()).replaceAll(/^.* id \S+ +once .*\n/gm, '')).toMatch(
       /often +10m +144\n.*request .*never +once +- +key rotation\n.*hourly +1h +24\n\n168 backend reads a day/,
     );
   });
