@@ -58,8 +58,8 @@ export class Snapshot implements Surroundings {
   private constructor(
     readonly sync: SecretSync,
     readonly scope: Scope,
-    /** If this is set, the target was not read, and only its facts are known. */
-    readonly assumed?: AssumedTarget,
+    /** If this is set, the target is read only where it is also a credential. */
+    private readonly assumed?: AssumedTarget,
   ) {}
 
   static async take(

@@ -57,7 +57,7 @@ export async function runSync(keeper: Keeper, tools: SyncTools): Promise<Outcome
     checkNoCycle(sync, snapshot.cycle());
     checkSchedule(sync);
     checkNotRefused(snapshot);
-    if (!snapshot.assumed) checkOwnership(sync, target);
+    if (!tools.lastWrite) checkOwnership(sync, target);
     const fetched = readTemplates(snapshot);
     const templates = templatesOf(sync, fetched);
     const shape = await shaperFor(sync, templates);

@@ -1,5 +1,6 @@
 import {
   HOUR,
+  isFailing,
   isMerging,
   keyOf,
   mayKeepValues,
@@ -39,6 +40,8 @@ export class KnownTargets {
    * reports any drift once its watch has been replaced.
    */
   async ifUntouched(sync: SecretSync): Promise<LastWrite | undefined> {
+    // The sync that failed may have seen more of the target than the watcher has.
+    if (isFailing(sync.status)) return undefined;
     const { lastWrite } = this.#known.get(sync.metadata.uid) ?? {};
     const facts = lastWrite?.isInStatusOf(sync) ? lastWrite.repeated.facts : undefined;
     if (!facts) return undefined;
