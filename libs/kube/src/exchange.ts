@@ -33,6 +33,16 @@ export function exchange(
   );
 }
 
+export function transportErrorOf(error: Error): TransportError {
+  const { code } = TransportError.from(error);
+  return new TransportError(CODES[code] ?? code);
+}
+
+function endsConnection(headers: HttpReply['headers']): boolean {
+  const isDelimited = 'content-length' in headers || 'transfer-encoding' in headers;
+  return !isDelimited || /close/i.test(String(headers.connection));
+}
+
 class Receiver implements Dispatcher.DispatchHandler {
   readonly #chunks: Buffer[] = [];
   #status = 0;
@@ -40,6 +50,7 @@ class Receiver implements Dispatcher.DispatchHandler {
   #stream: BodyStream | undefined;
   #controller: Dispatcher.DispatchController | undefined;
   #failure: Error | undefined;
+  #held: Promise<void> | undefined;
   #deadline: NodeJS.Timeout | undefined;
   readonly #onAbort = (): void => this.#fail(new TransportError('ABORT_ERR'));
 
@@ -74,19 +85,22 @@ class Receiver implements Dispatcher.DispatchHandler {
     }
     this.#chunks.push(chunk);
     const wait = this.options.backpressure?.(chunk.length);
-    // undici throws an uncaught error if the server closes the connection, as announced, during a pause.
-    if (wait && !/close/i.test(String(this.#headers.connection))) this.#pauseUntil(wait, controller);
+    if (!wait) return;
+    // undici throws an uncaught error if a connection ends as expected during a pause, so then only the result waits.
+    if (endsConnection(this.#headers)) this.#held = wait.catch((error: Error) => this.#fail(error));
+    else this.#pauseUntil(wait, controller);
   }
 
   onResponseEnd(): void {
     this.#cleanUp();
-    this.resolve({ status: this.#status, headers: this.#headers, body: Buffer.concat(this.#chunks) });
+    const reply = { status: this.#status, headers: this.#headers, body: Buffer.concat(this.#chunks) };
+    if (this.#held) void this.#held.then(() => this.resolve(reply));
+    else this.resolve(reply);
   }
 
   onResponseError(_controller: unknown, error: Error): void {
-    const { code } = TransportError.from(error);
     this.#controller = undefined;
-    this.#fail(new TransportError(CODES[code] ?? code));
+    this.#fail(transportErrorOf(error));
   }
 
   #pauseUntil(wait: Promise<void>, controller: Dispatcher.DispatchController): void {

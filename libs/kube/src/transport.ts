@@ -46,6 +46,17 @@ export class Transport {
   }
 
   async send(request: KubeRequest): Promise<HttpReply> {
+    const reply = await this.#attempt(request).catch((error: unknown) => {
+      // The server may have closed an idle connection just as it was being reused.
+      const isReset = error instanceof TransportError && error.code === 'ECONNRESET';
+      if (isReset && request.method === 'GET' && !request.stream) return this.#attempt(request);
+      throw error;
+    });
+    if (reply.status === 401) this.#renewAt = 0;
+    return reply;
+  }
+
+  async #attempt(request: KubeRequest): Promise<HttpReply> {
     const session = await this.#currentSession();
     const target = {
       origin: this.#origin,
@@ -53,21 +64,16 @@ export class Transport {
       body: request.body,
       path: this.#basePath + request.path,
       headers: { ...session.headers, ...request.headers },
+      // undici would close the connection after each DELETE that has a body.
+      reset: false,
     };
-    const attempt = (): Promise<HttpReply> =>
-      exchange((this.#connections ??= session.connect()), target, request).catch((error: unknown) => {
-        // When one connection has gone silent, the idle ones beside it probably have too.
-        if (error instanceof TransportError && !request.signal?.aborted) this.#dropIdleConnections();
-        throw error;
-      });
-    const reply = await attempt().catch((error: unknown) => {
-      // The server may have closed an idle connection just as it was being reused.
-      const isReset = error instanceof TransportError && error.code === 'ECONNRESET';
-      if (isReset && request.method === 'GET' && !request.stream) return attempt();
+    try {
+      return await exchange((this.#connections ??= session.connect()), target, request);
+    } catch (error) {
+      // When one connection has gone silent, the idle ones beside it probably have too.
+      if (error instanceof TransportError && !request.signal?.aborted) this.#dropIdleConnections();
       throw error;
-    });
-    if (reply.status === 401) this.#renewAt = 0;
-    return reply;
+    }
   }
 
   /** The busy ones are closed when their requests have ended. */
@@ -106,10 +112,9 @@ export class Transport {
     // As for kubectl, the CA may be an intermediate. Node by itself accepts only a chain that ends at a root.
     const secureContext = createSecureContext({ ca, cert, key, allowPartialTrustChain: Boolean(ca) });
     const tls = { secureContext, servername, ...(rejectUnauthorized === false && { rejectUnauthorized }) };
-    // undici always leaves the lookup to a SOCKS proxy, and does not know the scheme that asks for that.
-    const uri = this.config.getCurrentCluster()?.proxyUrl?.replace(/^socks5h:/, 'socks5:');
-    if (!uri) return () => new Pool(this.#origin, { ...TIMEOUTS, connect: tls });
-    const { ProxyAgent } = await import('undici');
-    return () => new ProxyAgent({ ...TIMEOUTS, uri, requestTls: tls, proxyTunnel: false });
+    const proxyUrl = this.config.getCurrentCluster()?.proxyUrl;
+    if (!proxyUrl) return () => new Pool(this.#origin, { ...TIMEOUTS, connect: tls });
+    const { proxyAgent } = await import('./proxy.ts');
+    return () => proxyAgent(proxyUrl, { ...TIMEOUTS, requestTls: tls });
   }
 }

@@ -5,10 +5,11 @@ import { createServer } from 'node:https';
 import { limitsOf } from '@freshet/api';
 import { ANY_ADDRESS, BackendLimiter, openProvider } from '@freshet/backends';
 import { makeChain } from '@freshet/harness/certificates';
+import { startEgressProxy } from '@freshet/harness/egress-proxy';
 import { Rig } from '@freshet/harness/rig';
 import { KubeClient } from '@freshet/kube';
 import { startNats, startRedis, until } from '@freshet/sandbox';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 
 let rig, chain, server, url;
 
@@ -35,16 +36,21 @@ const CLIENTS = {
     const provider = await openProvider({ driver: { url, caBundle: readFileSync(ca, 'utf8') } }, context);
     return provider.read({ key: 'db', reader: {}, backpressure() {} });
   },
-  'the API server'(ca) {
+  'the API server'(ca, more = {}) {
     const file = `${ca}.kubeconfig`;
     const config = {
       'current-context': 'a',
       contexts: [{ name: 'a', context: { cluster: 'a', user: 'a' } }],
-      clusters: [{ name: 'a', cluster: { server: url, 'certificate-authority': ca } }],
+      clusters: [{ name: 'a', cluster: { server: url, 'certificate-authority': ca, ...more } }],
       users: [{ name: 'a', user: { token: 'a' } }],
     };
     writeFileSync(file, JSON.stringify(config));
     return KubeClient.fromKubeconfig(file).call('GET', '/version');
+  },
+  async 'the API server behind a proxy'(ca) {
+    const proxy = await startEgressProxy(onTestFinished);
+    const reply = CLIENTS['the API server'](ca, { 'proxy-url': proxy.url });
+    return reply.finally(() => expect(proxy.asked).toEqual([`CONNECT ${new URL(url).host}`]));
   },
 };
 
