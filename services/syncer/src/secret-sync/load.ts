@@ -84,8 +84,9 @@ export class Loader {
   async load(work: SyncWork, backpressure: Backpressure): Promise<Loaded> {
     const { bus, statuses, limiters, providers } = this.options;
     const cluster = this.#reader({ since: work.receivedAt }, backpressure);
-    // A poll is in no hurry, and may do without those reads.
-    if (work.lane !== 'due' && !work.sharedSource) this.#readAhead.start(work, cluster.getShared);
+    // A poll, or the edit of a shared source, may do without some of those reads.
+    const readerFor =
+      work.lane === 'due' || work.sharedSource ? undefined : this.#readAhead.start(work.object, cluster);
     const stored = await cluster.get(SECRET_SYNCS, work.object);
     if (!stored) return { found: 'nothing', work };
     const sync = statuses.withUnsavedStatus(stored);
@@ -101,12 +102,12 @@ export class Loader {
     if (secrets) return { found: 'same sources', sync, secrets };
 
     const [dependencies, hasKept] = await Promise.all([
-      this.#dependenciesOf(sync, work, backpressure),
+      this.#dependenciesOf(sync, work, backpressure, readerFor?.(sync)),
       this.#mayHaveKept(sync),
     ]);
     const { snapshot, inputs } = dependencies;
     this.#sourceVersions.remember(snapshot);
-    this.#readAhead.remember(snapshot);
+    this.#readAhead.remember(sync);
     for (const backend of snapshot.backends) limiters.of(backend, snapshot);
     const changes = changesSinceStatus(sync, inputs, snapshot);
     const isUnfinished = work.lane !== 'requested' && unreportedRevision(sync, snapshot.target) !== undefined;
@@ -137,12 +138,17 @@ export class Loader {
     };
   }
 
-  async #dependenciesOf(sync: SecretSync, work: SyncWork, backpressure: Backpressure): Promise<Dependencies> {
+  async #dependenciesOf(
+    sync: SecretSync,
+    work: SyncWork,
+    backpressure: Backpressure,
+    ahead?: ClusterReader,
+  ): Promise<Dependencies> {
     const { seen, kept, suspension } = bookkeepingOf(sync.status);
     // Only in the changed lane does the watcher say whether there is a cycle.
     const cycleCandidates = work.lane === 'changed' ? work.ring : seen?.ring;
-    const read = async (freshness: Freshness, assumed?: AssumedTarget): Promise<Dependencies> => {
-      const cluster = this.#reader(freshness, backpressure);
+    const reader = (freshness: Freshness): ClusterReader => this.#reader(freshness, backpressure);
+    const read = async (cluster: ClusterReader, assumed?: AssumedTarget): Promise<Dependencies> => {
       const snapshot = await Snapshot.take(cluster, sync, { cycleCandidates, assumed });
       return { snapshot, inputs: inputVersions(sync, snapshot) };
     };
@@ -158,11 +164,11 @@ export class Loader {
     const isKnown = lastWrite !== undefined || (!seen && (await targets.isAbsent(sync)));
     const assumed = isKnown ? { facts: lastWrite?.repeated.facts } : undefined;
     const since = work.receivedAt;
-    const found = await read({ since, trustsWatcher }, assumed);
+    const found = await read(ahead ?? reader({ since, trustsWatcher }), assumed);
     // A shared copy may be older than the one that another syncer wrote the status from, and would pass for a change.
-    if (suspension || (seen && !agree(seen, found.inputs))) return read({ since: performance.now() });
+    if (suspension || (seen && !agree(seen, found.inputs))) return read(reader({ since: performance.now() }));
     const confirm = async (): Promise<boolean> =>
-      agree(found.inputs, (await read({ since }, assumed)).inputs);
+      agree(found.inputs, (await read(reader({ since }), assumed)).inputs);
     return trustsWatcher ? { ...found, confirm, lastWrite } : found;
   }
 

@@ -1,28 +1,48 @@
-import { type Backend, HOUR, loginKeyOf } from '@freshet/api';
-import { credentialSecretsOf } from '@freshet/backends';
-import type { Work } from '@freshet/bus';
-import { backendResourceOf, type Get, SECRETS } from '@freshet/kube';
+import { HOUR, keyOf, type KubeObject, type ObjectRef, type SecretSync } from '@freshet/api';
+import type { Get } from '@freshet/kube';
 import { Recent } from '@freshet/runtime';
-import type { Snapshot } from './snapshot.ts';
+import { type ClusterReader, Snapshot } from './snapshot.ts';
 
 /**
- * An object names its backend, and that names its credentials, so loading them takes three round trips in a row. This
- * begins the last two early, going by the work message and by the backend as it last was. A wrong guess wastes a read.
+ * An object names its target, sources and backends, so they could be read only after it. This begins those reads
+ * beside that of the object, going by its spec as it last was. If the spec has changed, they are wasted.
  */
 export class ReadAhead {
-  readonly #byLogin = new Recent<Backend>(2 * HOUR);
+  readonly #lastSeen = new Recent<SecretSync>(2 * HOUR);
 
-  remember({ backends, sync }: Snapshot): void {
-    for (const backend of backends) this.#byLogin.set(loginKeyOf(backend, sync.metadata.namespace), backend);
+  /** Keeps only the references, since templates can be large. */
+  remember({ metadata: { namespace, name, uid, generation, resourceVersion }, spec }: SecretSync): void {
+    const { kind, name: targetName, templateFrom } = spec.target ?? {};
+    const sources = spec.sources.map(({ backend, clusterBackend, secret, configMap }) => ({
+      backend,
+      clusterBackend,
+      secret,
+      configMap,
+    }));
+    this.#lastSeen.set(keyOf({ namespace, name }), {
+      metadata: { namespace, name, uid, generation, resourceVersion },
+      spec: { sources, target: { kind, name: targetName, templateFrom } },
+    });
   }
 
-  /** Whoever asks `getShared` for the same objects afterwards gets these answers, or asks again if they failed. */
-  start({ backends = [], object }: Work, getShared: Get): void {
-    for (const backend of backends.flatMap(({ key }) => this.#byLogin.get(key) ?? [])) {
-      void Promise.allSettled([
-        getShared(backendResourceOf(backend.metadata), backend.metadata),
-        ...credentialSecretsOf(backend, object.namespace).map((ref) => getShared(SECRETS, ref)),
-      ]);
-    }
+  /** Gives the reader for the object's snapshot, once the object is known. */
+  start(object: ObjectRef, cluster: ClusterReader): (sync: SecretSync) => ClusterReader {
+    const last = this.#lastSeen.get(keyOf(object));
+    if (!last) return () => cluster;
+    const ahead = { ...cluster, get: memoized(cluster.get) };
+    // The snapshot that counts gets the same errors.
+    Snapshot.take(ahead, last).catch(() => {});
+    // With another spec, a source may have been read before the target, which would break the order of writes.
+    return ({ metadata: { uid, generation } }) =>
+      uid === last.metadata.uid && generation === last.metadata.generation ? ahead : cluster;
   }
+}
+
+function memoized(get: Get): Get {
+  const answers = new Map<string, Promise<KubeObject | undefined>>();
+  return ((resource, object) => {
+    const key = `${resource.plural} ${keyOf(object)}`;
+    if (!answers.has(key)) answers.set(key, get(resource, object));
+    return answers.get(key);
+  }) as Get;
 }
