@@ -1,6 +1,6 @@
 import type { ObjectRef } from '@freshet/api';
-import { endOfTurn } from '@freshet/runtime';
-import type { JetStreamManagerOptions, KV } from 'nats';
+import { endOfTurn, Recent } from '@freshet/runtime';
+import { headers, type JetStreamManagerOptions, type KV } from 'nats';
 import type { Bus } from './bus.ts';
 import { HOLD_MS, isWrongSequence, LOCK_BUCKET, RENEW_EVERY_MS } from './topology.ts';
 
@@ -17,17 +17,19 @@ export interface Lock {
 export class Locks {
   /** A lock runs out while NATS is away. This process at least knows that its own sync is still under way. */
   readonly #ownKeys = new Set<string>();
+  /** A released lock leaves a marker for a while. These are the revisions of those that this process has left. */
+  readonly #markers = new Recent<number>(HOLD_MS / 2);
 
   private constructor(
     private readonly bucket: KV,
-    private readonly isClustered: () => boolean,
+    private readonly bus: Bus,
   ) {}
 
   /** Asks the broker nothing, so a service can start while that hangs. */
   static async open(bus: Bus): Promise<Locks> {
     const unchecked: JetStreamManagerOptions = { checkAPI: false };
     const bucket = await bus.connection.jetstream(unchecked).views.kv(LOCK_BUCKET, { bindOnly: true });
-    return new Locks(bucket, () => Boolean(bus.connection.info?.cluster));
+    return new Locks(bucket, bus);
   }
 
   /** Undefined if someone else holds it. */
@@ -37,18 +39,40 @@ export class Locks {
     if (this.#ownKeys.has(key)) return undefined;
     const asked = performance.now();
     try {
-      const revision = await (this.isClustered() ? this.#createInCluster(key) : this.bucket.create(key, ''));
+      const revision = await (this.bus.connection.info?.cluster
+        ? this.#createInCluster(key)
+        : this.#create(key));
       this.#ownKeys.add(key);
-      return new HeldLock(this.bucket, key, revision, asked, () => this.#ownKeys.delete(key));
+      return new HeldLock(this.bucket, key, revision, asked, (last) => this.#release(key, last));
     } catch (error) {
       if (isWrongSequence(error)) return undefined;
       throw error;
     }
   }
 
-  // A released lock leaves a marker, and `create` writes over that on condition of its revision. A NATS 2.9 cluster
-  // grants that to all who ask at the same moment. Only "if there is none" holds there, so the right to write over
-  // a marker is won with a key of its own, which expires like any other.
+  // `create` needs two more round trips to find a marker's revision.
+  async #create(key: string): Promise<number> {
+    const marker = this.#markers.get(key);
+    if (!marker) return this.bucket.create(key, '');
+    this.#markers.delete(key);
+    return this.bucket.update(key, '', marker).catch((error: unknown) => {
+      if (!isWrongSequence(error)) throw error;
+      return this.bucket.create(key, '');
+    });
+  }
+
+  // This is the bucket's `delete`, which does not tell the marker's revision.
+  async #release(key: string, lastRevision: Promise<number>): Promise<void> {
+    this.#ownKeys.delete(key);
+    const options = { headers: headers(), expect: { lastSubjectSequence: await lastRevision } };
+    options.headers.set('KV-Operation', 'DEL');
+    const { seq } = await this.bus.jetstream.publish(`$KV.${LOCK_BUCKET}.${key}`, '', options);
+    this.#markers.set(key, seq);
+  }
+
+  // `create` writes over a marker on condition of its revision. A NATS 2.9 cluster grants that to all who ask at the
+  // same moment. Only "if there is none" holds there, so the right to write over a marker is won with a key of its
+  // own, which expires like any other.
   async #createInCluster(key: string): Promise<number> {
     try {
       return await this.bucket.put(key, '', { previousSeq: 0 });
@@ -72,7 +96,7 @@ class HeldLock implements Lock {
     private readonly key: string,
     private revision: number,
     private renewedAt: number,
-    private readonly onRelease: () => void,
+    private readonly onRelease: (lastRevision: Promise<number>) => Promise<void>,
   ) {}
 
   get held(): boolean {
@@ -81,10 +105,9 @@ class HeldLock implements Lock {
 
   async release(): Promise<void> {
     clearInterval(this.#timer);
-    this.onRelease();
-    await (this.#renewal ?? endOfTurn());
+    const lastRevision = (this.#renewal ?? endOfTurn()).then(() => this.revision);
     // A lock that cannot be released runs out by itself.
-    await this.bucket.delete(this.key, { previousSeq: this.revision }).catch(() => {});
+    await this.onRelease(lastRevision).catch(() => {});
   }
 
   async #renew(): Promise<void> {
