@@ -107,7 +107,7 @@ export class Loader {
     ]);
     const { snapshot, inputs } = dependencies;
     this.#sourceVersions.remember(snapshot);
-    this.#readAhead.remember(sync);
+    this.#readAhead.remember(snapshot);
     for (const backend of snapshot.backends) limiters.of(backend, snapshot);
     const changes = changesSinceStatus(sync, inputs, snapshot);
     const isUnfinished = work.lane !== 'requested' && unreportedRevision(sync, snapshot.target) !== undefined;
