@@ -1,4 +1,5 @@
 // Loaded into each service by NODE_OPTIONS. It lets a trial set the process's clock, and tell who made a request.
+const { subscribe } = require('node:diagnostics_channel');
 const { readFileSync } = require('node:fs');
 const { ClientRequest } = require('node:http');
 
@@ -14,6 +15,7 @@ globalThis.Date = new Proxy(Date, {
     Reflect.construct(target, args.length > 0 ? args : [Date.now()], subclass),
 });
 
+subscribe('undici:request:create', ({ request }) => request.addHeader('x-process', FAULTS_PROCESS));
 ClientRequest.prototype.end = new Proxy(Reflect.get(ClientRequest.prototype, 'end'), {
   apply(end, request, args) {
     if (!request.headersSent) request.setHeader('x-process', FAULTS_PROCESS);
