@@ -62,9 +62,9 @@ export class Locks {
   }
 
   // This is the bucket's `delete`, which does not tell the marker's revision.
-  async #release(key: string, lastRevision: Promise<number>): Promise<void> {
+  async #release(key: string, revision: number): Promise<void> {
     this.#ownKeys.delete(key);
-    const options = { headers: headers(), expect: { lastSubjectSequence: await lastRevision } };
+    const options = { headers: headers(), expect: { lastSubjectSequence: revision } };
     options.headers.set('KV-Operation', 'DEL');
     const { seq } = await this.bus.jetstream.publish(`$KV.${LOCK_BUCKET}.${key}`, '', options);
     this.#markers.set(key, seq);
@@ -96,7 +96,7 @@ class HeldLock implements Lock {
     private readonly key: string,
     private revision: number,
     private renewedAt: number,
-    private readonly onRelease: (lastRevision: Promise<number>) => Promise<void>,
+    private readonly onRelease: (revision: number) => Promise<void>,
   ) {}
 
   get held(): boolean {
@@ -105,9 +105,9 @@ class HeldLock implements Lock {
 
   async release(): Promise<void> {
     clearInterval(this.#timer);
-    const lastRevision = (this.#renewal ?? endOfTurn()).then(() => this.revision);
+    await (this.#renewal ?? endOfTurn());
     // A lock that cannot be released runs out by itself.
-    await this.onRelease(lastRevision).catch(() => {});
+    await this.onRelease(this.revision).catch(() => {});
   }
 
   async #renew(): Promise<void> {
