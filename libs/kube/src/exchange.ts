@@ -22,7 +22,7 @@ export interface BodyStream {
   onData(chunk: Buffer): void;
 }
 
-/** One request and its reply. It uses undici's handlers, because a stream for each reply would double their cost. */
+/** Sends one request and gives its reply. It uses undici's handlers, which cost less than a stream for each reply. */
 export function exchange(
   dispatcher: Dispatcher,
   request: Dispatcher.DispatchOptions,

@@ -8,7 +8,7 @@ import { SettingError } from '@freshet/runtime';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { kubeSettings } from './settings.ts';
 
-/** As for kubectl, the CA may be an intermediate. Node by itself accepts only a chain that ends at a root. */
+/** Port forwarding uses the library's own agent, which must accept an intermediate CA as Transport does. */
 class Config extends KubeConfig {
   override async applyToHTTPSOptions(options: RequestOptions): Promise<void> {
     await super.applyToHTTPSOptions(options);

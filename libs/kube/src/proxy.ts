@@ -5,7 +5,7 @@ import { transportErrorOf } from './exchange.ts';
 export function proxyAgent(url: string, options: Omit<ProxyAgent.Options, 'uri'>): Dispatcher {
   // undici always leaves the lookup to a SOCKS proxy, and does not know the scheme that asks for that.
   const uri = url.replace(/^socks5h:/, 'socks5:');
-  // It would send a SOCKS proxy the login as the URL spells it.
+  // undici would also send a SOCKS proxy the login as the URL spells it.
   const { username, password } = new URL(uri);
   const login = { username: decodeURIComponent(username), password: decodeURIComponent(password) };
   return new ProxyAgent({ ...options, ...login, uri, proxyTunnel: false, factory: poolThroughProxy });

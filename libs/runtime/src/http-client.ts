@@ -69,7 +69,7 @@ export interface ReadLimits {
   backpressure?: Backpressure;
 }
 
-// It listens for events, because iterating over the stream costs a sync a twentieth of its time.
+// This listens for events, because an async iterator for each reply costs more processor time.
 export function readHttp(
   response: HttpResponse,
   { maxBytes = Infinity, backpressure }: ReadLimits = {},

@@ -29,9 +29,7 @@ export function addServiceCommands(program: Command): void {
   run(
     command('watcher', 'Watch Kubernetes and find what needs work. One replica is active.'),
     watcherSettings,
-    {
-      watcher,
-    },
+    { watcher },
   );
   run(command('scheduler', 'Keep the timers and timed requests. Run any number.'), schedulerSettings, {
     scheduler,

@@ -79,7 +79,7 @@ export function planRetry(
 }
 
 /**
- * Polls that fall on the same whole second travel together, which costs each process on their way far less. The
+ * Polls that fall on the same whole second are handled as one batch, which costs less processor time. The
  * rounded time stays within the jitter, so a short interval leaves no room for it.
  */
 function pollTime(uid: string, began: number, interval: number): number {

@@ -84,7 +84,7 @@ export class Loader {
   async load(work: SyncWork, backpressure: Backpressure): Promise<Loaded> {
     const { bus, statuses, limiters, providers } = this.options;
     const cluster = this.#reader({ since: work.receivedAt }, backpressure);
-    // A poll, or the edit of a shared source, may do without some of those reads.
+    // A poll, or the edit of a shared source, may not need the target, so nothing is read ahead for it.
     const readerFor =
       work.lane === 'due' || work.sharedSource ? undefined : this.#readAhead.start(work.object, cluster);
     const stored = await cluster.get(SECRET_SYNCS, work.object);

@@ -42,7 +42,7 @@ export interface SyncTools {
   backpressure: Backpressure;
   /** Must hold before new values are written. */
   confirm?: () => Promise<boolean>;
-  /** Stands in for the snapshot's target. */
+  /** If this is set, the snapshot has not read the target. */
   lastWrite?: LastWrite;
 }
 
@@ -122,7 +122,7 @@ async function readAsLeftBy(
 ): Promise<Secret> {
   const ref = targetOf(sync);
   const target = await kube.get(resourceOf(ref), ref, { backpressure });
-  if (!target || !lastWrite.standsIn(sync, target)) throw new Overtaken();
+  if (!target || !lastWrite.isIntactIn(sync, target)) throw new Overtaken();
   checkOwnership(sync, target);
   return target;
 }

@@ -30,13 +30,13 @@ export class KnownTargets {
     this.#known.set(sync.metadata.uid, { lastWrite });
   }
 
-  /** For when the target was not as assumed. */
+  /** After this the object's syncs read their target, until a write is remembered. */
   forget({ metadata }: SecretSync): void {
     this.#known.set(metadata.uid, {});
   }
 
   /**
-   * For a poll. If its content is new, it reads the target after all. If not, it writes nothing, and the watcher
+   * A poll asks this. If its content is new, it reads the target after all. If not, it writes nothing, and the watcher
    * reports any drift once its watch has been replaced.
    */
   async ifUntouched(sync: SecretSync): Promise<LastWrite | undefined> {
@@ -50,8 +50,8 @@ export class KnownTargets {
   }
 
   /**
-   * For the first try at a new object. The cache must be as new as the object, so that it knows of each target that
-   * was there before. One that has appeared since makes the write fail, as it would after a read.
+   * Only the first try at a new object can get true. The cache must be as new as the object, so that it knows of each
+   * target that was there before. One that has appeared since makes the write fail, as it would after a read.
    */
   async isAbsent(sync: SecretSync): Promise<boolean> {
     const { uid, resourceVersion } = sync.metadata;

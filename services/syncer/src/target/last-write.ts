@@ -31,7 +31,7 @@ export class LastWrite {
   }
 
   /** Whether nobody has touched our part of the target since. */
-  standsIn(sync: SecretSync, target: Secret): boolean {
+  isIntactIn(sync: SecretSync, target: Secret): boolean {
     const { uid, resourceVersion } = target.metadata;
     if (resourceVersion === this.repeated.facts?.resourceVersion) return true;
     const part = ownedPartOf(sync, target);
