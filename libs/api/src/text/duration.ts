@@ -19,6 +19,7 @@ const UNITS: Record<string, number> = {
 
 /** One number with its unit, in syntax that both JavaScript and the API server's RE2 accept. */
 export const DURATION_TERM = `([0-9]+(?:\\.[0-9]*)?|\\.[0-9]+)(${Object.keys(UNITS).join('|')})`;
+const TERMS = new RegExp(DURATION_TERM, 'g');
 const DURATION = new RegExp(`^(?:${DURATION_TERM})+$`);
 
 /** Reads a Go duration, with days added, as milliseconds. */
@@ -26,7 +27,7 @@ export function parseDuration(text: string): Parsed<number> {
   if (text === '0') return accept(0);
   if (!DURATION.test(text)) return refuse(`${quote(text)} is not a duration; write it like 90s, 1h30m or 7d`);
   let total = 0;
-  for (const [, amount, unit = ''] of text.matchAll(new RegExp(DURATION_TERM, 'g'))) {
+  for (const [, amount, unit = ''] of text.matchAll(TERMS)) {
     total += Number(amount) * (UNITS[unit] ?? 0);
   }
   return accept(total);

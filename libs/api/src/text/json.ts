@@ -68,30 +68,34 @@ export class Json {
 
   /** JSON text without white space or needless escapes, its numbers digit for digit. */
   get compact(): string {
+    const source = this.#source;
     let text = '';
     let position = 0;
-    for (const { token, index } of tokensOf(this.#source)) {
-      text += this.#source.slice(position, index).trim();
-      text += token.startsWith('"') ? JSON.stringify(unquote(token)) : token;
-      position = index + token.length;
+    for (let start; (start = source.indexOf('"', position)) >= 0;) {
+      text += withoutSpace(source.slice(position, start));
+      position = closingQuote(source, start) + 1;
+      text += JSON.stringify(unquote(source.slice(start, position)));
     }
-    return text + this.#source.slice(position);
+    return text + withoutSpace(source.slice(position));
   }
 
   // The source is known to be valid, so strings and punctuation are enough to find the children.
   #split(): [string, Json][] {
     if (this.#children) return this.#children;
+    const source = this.#source;
     const children: [string, Json][] = [];
     let depth = 0;
     let start = 1;
     let name = '';
-    for (const { token, index } of tokensOf(this.#source)) {
-      if (token === '{' || token === '[') depth++;
-      if (token === '}' || token === ']') depth--;
-      const endsName = depth === 1 && token === ':';
-      const endsChild = depth === 0 || (depth === 1 && token === ',');
+    for (let index = 0; index < source.length; index++) {
+      const character = source[index];
+      if (character === '"') index = closingQuote(source, index);
+      if (character === '{' || character === '[') depth++;
+      if (character === '}' || character === ']') depth--;
+      const endsName = depth === 1 && character === ':';
+      const endsChild = depth === 0 || (depth === 1 && character === ',');
       if (!endsName && !endsChild) continue;
-      const part = this.#source.slice(start, index).trim();
+      const part = source.slice(start, index).trim();
       if (endsName) name = unquote(part);
       else if (part) children.push([name, new Json(part)]);
       start = index + 1;
@@ -100,17 +104,15 @@ export class Json {
   }
 }
 
-/** The strings and the punctuation. A pattern for a whole string would overflow the stack on a long one. */
-function* tokensOf(source: string): Generator<{ token: string; index: number }> {
-  const next = /["{}[\],:]/g;
-  for (let match = next.exec(source); match; match = next.exec(source)) {
-    if (match[0] === '"') {
-      let end = match.index + 1;
-      while (source[end] !== '"') end += source[end] === '\\' ? 2 : 1;
-      next.lastIndex = end + 1;
-    }
-    yield { token: source.slice(match.index, next.lastIndex), index: match.index };
-  }
+// A pattern for a whole string would overflow the stack on a long one.
+function closingQuote(source: string, opening: number): number {
+  let index = opening + 1;
+  while (source[index] !== '"') index += source[index] === '\\' ? 2 : 1;
+  return index;
+}
+
+function withoutSpace(text: string): string {
+  return text.replace(/\s+/g, '');
 }
 
 function unquote(literal: string): string {
