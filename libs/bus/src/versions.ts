@@ -1,4 +1,4 @@
-import { endOfTurn } from '@freshet/runtime';
+import { batched } from '@freshet/runtime';
 import * as z from 'zod';
 import type { Bus } from './bus.ts';
 import { decode } from './delivery.ts';
@@ -6,6 +6,7 @@ import { decode } from './delivery.ts';
 const VERSION_SUBJECT = 'freshet.version';
 /** Asking the API server instead is always right, so a watcher is not waited for long. */
 const TIMEOUT_MS = 250;
+const QUESTIONS_IN_A_MESSAGE = 128;
 
 /** The answer to a question with `since`, if there is no such object. */
 export const ABSENT = '0';
@@ -20,12 +21,23 @@ const question = z.object({
 /** "Which resourceVersion does this object have?" Its answer spares a syncer a read of what it has already. */
 export type VersionQuestion = z.infer<typeof question>;
 
+/** The reply has a line for each question. A watcher of the first release answers only the first. */
+const questions = question.extend({ more: z.array(question).default([]) });
+
 /** Undefined if no watcher knows of the object, or none answers. */
-export async function askVersion(bus: Bus, about: VersionQuestion): Promise<string | undefined> {
-  await endOfTurn();
-  return bus.connection.request(VERSION_SUBJECT, JSON.stringify(about), { timeout: TIMEOUT_MS }).then(
-    (reply) => reply.string() || undefined,
-    () => undefined,
+export type AskVersion = (about: VersionQuestion) => Promise<string | undefined>;
+
+/** Questions that are asked at the same moment travel in one message. */
+export function versionAsker({ connection }: Bus): AskVersion {
+  return batched(QUESTIONS_IN_A_MESSAGE, ([first, ...more]: VersionQuestion[]) =>
+    connection.request(VERSION_SUBJECT, JSON.stringify({ ...first, more }), { timeout: TIMEOUT_MS }).then(
+      (reply) =>
+        reply
+          .string()
+          .split('\n')
+          .map((version) => version || undefined),
+      () => [],
+    ),
   );
 }
 
@@ -37,8 +49,8 @@ export function answerVersions(
   const subscription = bus.connection.subscribe(VERSION_SUBJECT, {
     queue: 'watcher',
     callback(error, message) {
-      const about = error ? undefined : decode(question, message.data);
-      if (about) message.respond(versionOf(about) ?? '');
+      const first = error ? undefined : decode(questions, message.data);
+      if (first) message.respond([first, ...first.more].map((about) => versionOf(about) ?? '').join('\n'));
     },
   });
   return () => subscription.unsubscribe();

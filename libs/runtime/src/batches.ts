@@ -1,3 +1,5 @@
+import { endOfTurn } from './waiting.ts';
+
 export function inGroupsOf<T>(size: number, items: readonly T[]): T[][] {
   return Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
     items.slice(index * size, (index + 1) * size),
@@ -29,4 +31,24 @@ export async function mapInOrder<T, R>(
   await Promise.all(Array.from({ length: Math.min(atOnce, items.length) }, work));
   if (failures.size > 0) throw failures.get(Math.min(...failures.keys()));
   return results;
+}
+
+/** Gathers the calls of one turn of the event loop. `send` gives a result for each item, in the same order. */
+export function batched<T, R>(
+  maxSize: number,
+  send: (items: T[]) => Promise<readonly R[]>,
+): (item: T) => Promise<R | undefined> {
+  let open: { items: T[]; results: Promise<readonly R[]> } | undefined;
+  return async (item) => {
+    if (!open || open.items.length === maxSize) {
+      const items: T[] = [];
+      const results = endOfTurn().then(() => {
+        open = undefined;
+        return send(items);
+      });
+      open = { items, results };
+    }
+    const index = open.items.push(item) - 1;
+    return (await open.results)[index];
+  };
 }

@@ -1,5 +1,5 @@
 import { SECOND } from '@freshet/api';
-import { endOfTurn, type Logger, sleep, within } from '@freshet/runtime';
+import { batched, type Logger, sleep, within } from '@freshet/runtime';
 import { Queue } from 'bullmq';
 import type { Redis } from 'ioredis';
 import { BackoffWorker } from './backoff-worker.ts';
@@ -11,6 +11,7 @@ export const PREFIX = 'freshet';
 /** BullMQ waits out an outage instead of failing. */
 export const COMMAND_DEADLINE_MS = 3 * SECOND;
 const PAGE_SIZE = 32;
+const BATCH_SIZE = 128;
 const PING_EVERY_MS = 2 * SECOND;
 const LASTING_REFUSALS = 3;
 
@@ -21,7 +22,7 @@ const LASTING_REFUSALS = 3;
 export class Timers implements TimerStore {
   readonly #queue: Queue<Timer>;
   readonly #stopping = new AbortController();
-  #batch: { timers: Timer[]; added: Promise<void> } | undefined;
+  readonly #addInBatch = batched(BATCH_SIZE, (timers: Timer[]) => this.#addAll(timers));
   #worker: BackoffWorker<Timer> | undefined;
 
   constructor(
@@ -55,24 +56,18 @@ export class Timers implements TimerStore {
   }
 
   /** Timers that are added at the same moment go to Redis together. */
-  add(timer: Timer): Promise<void> {
-    if (!this.#batch) {
-      const timers: Timer[] = [];
-      this.#batch = { timers, added: endOfTurn().then(() => this.#addAll(timers)) };
-    }
-    this.#batch.timers.push(timer);
-    return this.#batch.added;
+  async add(timer: Timer): Promise<void> {
+    await this.#addInBatch(timer);
   }
 
-  async #addAll(timers: readonly Timer[]): Promise<void> {
-    this.#batch = undefined;
+  #addAll(timers: readonly Timer[]): Promise<unknown[]> {
     const timestamp = Date.now();
     const jobs = timers.map((timer) => ({
       name: timer.kind,
       data: timer,
       opts: { jobId: jobIdOf(timer), timestamp, delay: Math.max(0, timer.at - timestamp) },
     }));
-    await within(COMMAND_DEADLINE_MS, 'Redis', this.#queue.addBulk(jobs));
+    return within(COMMAND_DEADLINE_MS, 'Redis', this.#queue.addBulk(jobs));
   }
 
   async remove(timer: Timer): Promise<void> {

@@ -1,6 +1,5 @@
 import { SECOND } from '@freshet/api';
 import {
-  askVersion,
   Bus,
   Consumer,
   type ConsumerOptions,
@@ -13,6 +12,7 @@ import {
   Locks,
   refusedLoginStore,
   RULE_QUEUE,
+  versionAsker,
   WAKE_QUEUE,
   workQueue,
 } from '@freshet/bus';
@@ -76,9 +76,10 @@ export async function start(service: Service, values: SettingValues<typeof setti
     metrics: { ...metrics, ...backendMetrics },
   });
   const store = new KeptStore(kube.withRetries(OUTAGE_TIMEOUT_MS), log);
-  const targets = new KnownTargets((about) => askVersion(bus, about));
+  const askVersion = versionAsker(bus);
+  const targets = new KnownTargets(askVersion);
   const tools = { kube: retrying, providers, statuses, store, targets, metrics: backendMetrics };
-  const loader = new Loader({ ...tools, bus, limiters });
+  const loader = new Loader({ ...tools, bus, limiters, askVersion });
   const mounts = new MountRefresher(retrying, events, service.metrics);
   const lanes = new Lanes(engine, new SecretSyncKind({ ...tools, loader, mounts }));
   const copies = new ClusterSecretSyncKind(retrying, new FanOut({ kube, mounts, log }));

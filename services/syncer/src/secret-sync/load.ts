@@ -2,15 +2,13 @@ import {
   backendsOf,
   bookkeepingOf,
   changesSinceStatus,
-  type InputVersions,
-  inputVersions,
   keyOf,
   mayKeepValues,
   REVOKE_FINALIZER,
   type SecretSync,
   type WorkId,
 } from '@freshet/api';
-import { askVersion, type Bus, requestedWork, type Work } from '@freshet/bus';
+import { type AskVersion, type Bus, requestedWork, type Work } from '@freshet/bus';
 import { type Freshness, type KubeClient, SECRET_SYNCS, SECRETS, SharedReads } from '@freshet/kube';
 import type { Backpressure } from '@freshet/runtime';
 import type { Limiters } from '../backends/limiters.ts';
@@ -19,12 +17,12 @@ import { keptSecretOf, type KeptStore, type Stored } from '../kept/store.ts';
 import { noValues } from '../kept/values.ts';
 import { isGranted } from '../sources/prepare.ts';
 import type { KnownTargets } from '../target/known.ts';
-import type { LastWrite } from '../target/last-write.ts';
 import { unreportedRevision } from '../target/plan.ts';
 import { mayHaveSeals } from '../target/seal.ts';
 import type { Situation } from './decide.ts';
+import { type Dependencies, readDependencies } from './dependencies.ts';
 import { ReadAhead } from './read-ahead.ts';
-import { type AssumedTarget, type ClusterReader, Snapshot } from './snapshot.ts';
+import { type ClusterReader, Snapshot } from './snapshot.ts';
 import { SourceVersions } from './source-versions.ts';
 import type { StatusStore } from './status-store.ts';
 import { sourcesGiveTheSame } from './sync.ts';
@@ -36,15 +34,6 @@ export interface SyncWork extends Work {
   receivedAt: number;
   /** Its read is waiting for a backend, and this is only to report an expiry meanwhile. */
   expiryOnly?: boolean;
-}
-
-export interface Dependencies {
-  snapshot: Snapshot;
-  inputs: InputVersions;
-  /** Set if the watcher's cache went into it. Asks the API server whether the backends are as the watcher said. */
-  confirm?: () => Promise<boolean>;
-  /** Set if the target was not read, because the watcher knows it as this write left it. */
-  lastWrite?: LastWrite;
 }
 
 export interface Kept {
@@ -63,6 +52,7 @@ export type Loaded =
 
 export interface LoaderOptions {
   bus: Bus;
+  askVersion: AskVersion;
   kube: KubeClient;
   statuses: StatusStore;
   store: KeptStore;
@@ -78,15 +68,16 @@ export class Loader {
   readonly #sourceVersions = new SourceVersions();
 
   constructor(private readonly options: LoaderOptions) {
-    this.#shared = new SharedReads(options.kube, (about) => askVersion(options.bus, about));
+    this.#shared = new SharedReads(options.kube, options.askVersion);
   }
 
   async load(work: SyncWork, backpressure: Backpressure): Promise<Loaded> {
-    const { bus, statuses, limiters, providers } = this.options;
-    const cluster = this.#reader({ since: work.receivedAt }, backpressure);
+    const { bus, statuses, limiters, providers, targets } = this.options;
+    const reader = (freshness: Freshness): ClusterReader => this.#reader(freshness, backpressure);
+    const cluster = reader({ since: work.receivedAt });
     // A poll, or the edit of a shared source, may not need the target, so nothing is read ahead for it.
     const readerFor =
-      work.lane === 'due' || work.sharedSource ? undefined : this.#readAhead.start(work.object, cluster);
+      work.lane === 'due' || work.sharedSource ? undefined : this.#readAhead.start(work, cluster);
     const stored = await cluster.get(SECRET_SYNCS, work.object);
     if (!stored) return { found: 'nothing', work };
     const sync = statuses.withUnsavedStatus(stored);
@@ -102,7 +93,7 @@ export class Loader {
     if (secrets) return { found: 'same sources', sync, secrets };
 
     const [dependencies, hasKept] = await Promise.all([
-      this.#dependenciesOf(sync, work, backpressure, readerFor?.(sync)),
+      readDependencies(sync, work, { reader, targets, ahead: readerFor?.(sync) }),
       this.#mayHaveKept(sync),
     ]);
     const { snapshot, inputs } = dependencies;
@@ -138,40 +129,6 @@ export class Loader {
     };
   }
 
-  async #dependenciesOf(
-    sync: SecretSync,
-    work: SyncWork,
-    backpressure: Backpressure,
-    ahead?: ClusterReader,
-  ): Promise<Dependencies> {
-    const { seen, kept, suspension } = bookkeepingOf(sync.status);
-    // Only in the changed lane does the watcher say whether there is a cycle.
-    const cycleCandidates = work.lane === 'changed' ? work.ring : seen?.ring;
-    const reader = (freshness: Freshness): ClusterReader => this.#reader(freshness, backpressure);
-    const read = async (cluster: ClusterReader, assumed?: AssumedTarget): Promise<Dependencies> => {
-      const snapshot = await Snapshot.take(cluster, sync, { cycleCandidates, assumed });
-      return { snapshot, inputs: inputVersions(sync, snapshot) };
-    };
-
-    // Only a poll goes by the watcher's cache. A value with an expiry is probably issued by its read, so it does not.
-    const trustsWatcher =
-      work.lane === 'due' &&
-      !kept &&
-      !sync.status?.expiresAt &&
-      !sync.spec.sources.some(({ params }) => params);
-    const { targets } = this.options;
-    const lastWrite = trustsWatcher ? await targets.ifUntouched(sync) : undefined;
-    const isKnown = lastWrite !== undefined || (!seen && (await targets.isAbsent(sync)));
-    const assumed = isKnown ? { facts: lastWrite?.repeated.facts } : undefined;
-    const since = work.receivedAt;
-    const found = await read(ahead ?? reader({ since, trustsWatcher }), assumed);
-    // A shared copy may be older than the one that another syncer wrote the status from, and would pass for a change.
-    if (suspension || (seen && !agree(seen, found.inputs))) return read(reader({ since: performance.now() }));
-    const confirm = async (): Promise<boolean> =>
-      agree(found.inputs, (await read(reader({ since }), assumed)).inputs);
-    return trustsWatcher ? { ...found, confirm, lastWrite } : found;
-  }
-
   // An object with no such Secret must cost no call to the API server, so where only a backup or a crash could have
   // left one, the watcher is asked.
   async #mayHaveKept(sync: SecretSync): Promise<boolean> {
@@ -181,7 +138,7 @@ export class Loader {
     const isSettled = written && status?.observedGeneration === metadata.generation && !status?.expiresAt;
     if (isSettled || backendsOf(sync).length === 0) return false;
     const about = { plural: SECRETS.plural, key: keyOf(keptSecretOf(sync)) };
-    return (await askVersion(this.options.bus, about)) !== undefined;
+    return (await this.options.askVersion(about)) !== undefined;
   }
 
   async #keptFor(snapshot: Snapshot, cluster: ClusterReader, mayExist: boolean): Promise<Kept> {
@@ -209,8 +166,4 @@ export class Loader {
       getShared: this.#shared.asOf(freshness),
     };
   }
-}
-
-function agree(known: InputVersions, { backends, credentials }: InputVersions): boolean {
-  return known.backends === backends && (known.credentials ?? credentials) === credentials;
 }

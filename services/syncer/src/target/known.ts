@@ -8,7 +8,7 @@ import {
   sourceSecretsOf,
   targetOf,
 } from '@freshet/api';
-import { ABSENT, type VersionQuestion } from '@freshet/bus';
+import { ABSENT, type AskVersion } from '@freshet/bus';
 import { resourceOf } from '@freshet/kube';
 import { Recent } from '@freshet/runtime';
 import { LastWrite } from './last-write.ts';
@@ -23,7 +23,7 @@ export class KnownTargets {
   /** By the SecretSync's UID. */
   readonly #known = new Recent<{ lastWrite?: LastWrite }>(2 * HOUR);
 
-  constructor(private readonly askWatcher: (about: VersionQuestion) => Promise<string | undefined>) {}
+  constructor(private readonly askWatcher: AskVersion) {}
 
   remember(sync: SecretSync, content: Content | undefined, written: Written): void {
     const lastWrite = content && !needsTargetData(sync) ? new LastWrite(sync, content, written) : undefined;
