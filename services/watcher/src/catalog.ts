@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import {
   type Backend,
   backendOf,
@@ -24,19 +25,25 @@ import {
 } from '@freshet/backends/specs';
 import { MultiIndex } from './multi-index.ts';
 
+/** The indexes hold these, so that most new statuses need not be filed anew. */
+interface Entry {
+  sync: SecretSync;
+}
+
 /** The SecretSyncs, findable by everything that can be a reason to look at one. */
 export class Catalog {
-  readonly #byKey = new Map<string, SecretSync>();
-  readonly #byId = new MultiIndex(idsOf);
-  readonly #bySpelling = new MultiIndex<SecretSync>(({ spec }) =>
+  readonly #byKey = new Map<string, Entry>();
+  readonly #indexes: MultiIndex<Entry>[] = [];
+  readonly #byId = this.#index(idsOf);
+  readonly #bySpelling = this.#index(({ spec }) =>
     spec.sources.flatMap(({ key }) => (key ? allSpellingsOf(key) : [])),
   );
-  readonly #byPrefix = new MultiIndex<SecretSync>(prefixesOf);
-  readonly #byStem = new MultiIndex<SecretSync>(stemsOf);
-  readonly #byBackend = new MultiIndex<SecretSync>((sync) => backendsOf(sync).map(keyOf));
-  readonly #bySource = new MultiIndex<SecretSync>((sync) => sourceSecretsOf(sync).map(dataKeyOf));
-  readonly #byTarget = new MultiIndex<SecretSync>((sync) => [dataKeyOf(targetOf(sync))]);
-  readonly #byCycleMember = new MultiIndex<SecretSync>((sync) => bookkeepingOf(sync.status).seen?.ring ?? []);
+  readonly #byPrefix = this.#index(prefixesOf);
+  readonly #byStem = this.#index(stemsOf);
+  readonly #byBackend = this.#index((sync) => backendsOf(sync).map(keyOf));
+  readonly #bySource = this.#index((sync) => sourceSecretsOf(sync).map(dataKeyOf));
+  readonly #byTarget = this.#index((sync) => [dataKeyOf(targetOf(sync))]);
+  readonly #byCycleMember = this.#index(statedCycleOf);
 
   constructor(
     private readonly mayWrite: (sync: SecretSync) => boolean,
@@ -46,40 +53,34 @@ export class Catalog {
   /** Undefined removes it. */
   set(key: string, sync: SecretSync | undefined): void {
     const before = this.#byKey.get(key);
-    if (sync) this.#byKey.set(key, sync);
-    else this.#byKey.delete(key);
-    for (const index of [
-      this.#byId,
-      this.#bySpelling,
-      this.#byPrefix,
-      this.#byStem,
-      this.#byBackend,
-      this.#bySource,
-      this.#byTarget,
-      this.#byCycleMember,
-    ]) {
-      index.replace(before, sync);
+    if (before && sync && isFiledAlike(before.sync, sync)) {
+      before.sync = sync;
+      return;
     }
+    const entry = sync && { sync };
+    if (entry) this.#byKey.set(key, entry);
+    else this.#byKey.delete(key);
+    for (const index of this.#indexes) index.replace(before, entry);
   }
 
   get(key: string): SecretSync | undefined {
-    return this.#byKey.get(key);
+    return this.#byKey.get(key)?.sync;
   }
 
   all(): SecretSync[] {
-    return [...this.#byKey.values()];
+    return Array.from(this.#byKey.values(), ({ sync }) => sync);
   }
 
   usersOf(backend: BackendRef): SecretSync[] {
-    return this.#byBackend.find(keyOf(backend));
+    return this.#byBackend(keyOf(backend));
   }
 
   readersOf(secret: DataRef): SecretSync[] {
-    return this.#bySource.find(dataKeyOf(secret));
+    return this.#bySource(dataKeyOf(secret));
   }
 
   writersOf(secret: DataRef): SecretSync[] {
-    return this.#byTarget.find(dataKeyOf(secret));
+    return this.#byTarget(dataKeyOf(secret));
   }
 
   /** Those that are not shut out of it. */
@@ -98,7 +99,7 @@ export class Catalog {
   cycleNeighboursOf(key: string): SecretSync[] {
     const sync = this.get(key);
     const members = (sync && this.cycle(sync)) ?? [];
-    return [...members.flatMap((member) => this.get(member) ?? []), ...this.#byCycleMember.find(key)];
+    return [...members.flatMap((member) => this.get(member) ?? []), ...this.#byCycleMember(key)];
   }
 
   /** For every kind of target but a selector. */
@@ -108,18 +109,24 @@ export class Catalog {
     );
   }
 
+  #index(keysOf: (sync: SecretSync) => readonly string[]): (key: string) => SecretSync[] {
+    const index = new MultiIndex<Entry>(({ sync }) => keysOf(sync));
+    this.#indexes.push(index);
+    return (key) => index.find(key).map(({ sync }) => sync);
+  }
+
   #knownAs(id: string): SecretSync[] {
     const spellings = allSpellingsOf(id);
-    const bySpelling = spellings.flatMap((spelling) => this.#bySpelling.find(spelling));
-    const byPrefix = prefixesAbove(id).flatMap((prefix) => this.#byPrefix.find(prefix));
+    const bySpelling = spellings.flatMap((spelling) => this.#bySpelling(spelling));
+    const byPrefix = prefixesAbove(id).flatMap((prefix) => this.#byPrefix(prefix));
     const byOtherPrefix = spellings
       .flatMap((spelling) => prefixesAbove(`/${spelling}`))
-      .flatMap((prefix) => this.#byPrefix.find(prefix));
-    const byStem = stemsIn(id).flatMap((stem) => this.#byStem.find(stem));
+      .flatMap((prefix) => this.#byPrefix(prefix));
+    const byStem = stemsIn(id).flatMap((stem) => this.#byStem(stem));
     const respelt = [...new Set([...bySpelling, ...byOtherPrefix, ...byStem])].filter((sync) =>
       this.#readsBySpelling(sync, id),
     );
-    return [...new Set([...this.#byId.find(id), ...byPrefix, ...respelt])];
+    return [...new Set([...this.#byId(id), ...byPrefix, ...respelt])];
   }
 
   #readsBySpelling(sync: SecretSync, id: string): boolean {
@@ -137,4 +144,17 @@ export class Catalog {
     if (backend !== undefined) return namespace ? this.usersOf({ namespace, name: backend }) : [];
     return clusterBackend === undefined ? [] : this.usersOf({ name: clusterBackend });
   }
+}
+
+function statedCycleOf({ status }: SecretSync): string[] {
+  return bookkeepingOf(status).seen?.ring ?? [];
+}
+
+function isFiledAlike(a: SecretSync, b: SecretSync): boolean {
+  return (
+    a.metadata.uid === b.metadata.uid &&
+    a.metadata.generation === b.metadata.generation &&
+    isDeepStrictEqual(a.status?.ids, b.status?.ids) &&
+    isDeepStrictEqual(statedCycleOf(a), statedCycleOf(b))
+  );
 }
