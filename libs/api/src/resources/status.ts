@@ -203,6 +203,12 @@ export function bookkeepingOf(status: SecretSyncStatus | undefined): Bookkeeping
   return book;
 }
 
+/** Spares bookkeeping that this process has just made the check. */
+export function ownBookkeeping(book: Bookkeeping): Bookkeeping {
+  checked.set(book, book);
+  return book;
+}
+
 export function conditionOf(
   status: SecretSyncStatus | undefined,
   type: 'Ready' | 'Expired' | 'Restarted' | 'Looping',

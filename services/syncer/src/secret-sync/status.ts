@@ -10,6 +10,7 @@ import {
   isSuspended,
   lastWriteTo,
   newestDemand,
+  ownBookkeeping,
   planNextRead,
   planRetry,
   READY_REASONS,
@@ -208,13 +209,13 @@ function settled(
   const owedClearing = uncleared?.length
     ? { targets: uncleared, ...planRetry(uid, book.owedClearing, now) }
     : undefined;
-  const internal: Bookkeeping = {
+  const internal = ownBookkeeping({
     ...book,
     owedRestart,
     workloadCheck,
     owedClearing: uncleared ? owedClearing : book.owedClearing,
     requeueAt: annotations?.[ANNOTATIONS.requeueAt],
-  };
+  });
   const status = {
     ...facts,
     observedGeneration: generation,
