@@ -6,6 +6,7 @@ import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import { buildPage } from '@freshet/console-page/build';
 import { build } from 'esbuild';
+import { sharedHiddenClasses } from './build-spreads.mjs';
 
 const root = fileURLToPath(new URL('../..', import.meta.url));
 const { version } = JSON.parse(readFileSync(`${root}package.json`, 'utf8'));
@@ -31,8 +32,9 @@ await build({
   chunkNames: 'chunks/[name]-[hash]',
   bundle: true,
   splitting: true,
-  alias: { bullmq: 'bullmq/dist/esm/index.js' },
-  plugins: [dropUnusedModules],
+  // node-fetch uses whatwg-url, with its large tables, only where Node has no URL class.
+  alias: { bullmq: 'bullmq/dist/esm/index.js', 'whatwg-url': 'node:url' },
+  plugins: [dropUnusedModules, sharedHiddenClasses],
   // V8 keeps the source in memory, at two bytes a character if one comment is not ASCII. Names stay, for stack frames.
   minifyWhitespace: true,
   minifySyntax: true,
@@ -45,7 +47,7 @@ await build({
     js: [
       // The CommonJS dependencies call require for Node's own modules.
       "import { createRequire as createBundleRequire } from 'node:module'; const require = createBundleRequire(import.meta.url);",
-      // Node 22 warns that the Kubernetes client's dependencies load punycode, which a user can do nothing about.
+      // A user can do nothing about a deprecated function that a dependency calls.
       'process.noDeprecation ||= true;',
     ].join(' '),
   },
