@@ -1,4 +1,14 @@
-import { HOUR, keyOf, type KubeObject, type ObjectRef, type SecretSync } from '@freshet/api';
+import {
+  compareVersions,
+  HOUR,
+  keyOf,
+  type KubeObject,
+  type ObjectRef,
+  type SecretSync,
+  sourceSecretsOf,
+  targetOf,
+} from '@freshet/api';
+import type { Work } from '@freshet/bus';
 import { type Get, SECRETS } from '@freshet/kube';
 import { Recent } from '@freshet/runtime';
 import { type ClusterReader, Snapshot } from './snapshot.ts';
@@ -30,10 +40,11 @@ export class ReadAhead {
   }
 
   /** Gives the reader for the object's snapshot, once the object is known. */
-  start(object: ObjectRef, cluster: ClusterReader): (sync: SecretSync) => ClusterReader {
+  start({ object, lane }: Work, cluster: ClusterReader): (sync: SecretSync) => ClusterReader {
     const { sync: last, credentials = [] } = this.#lastSeen.get(keyOf(object)) ?? {};
     if (!last) return () => cluster;
-    const ahead = { ...cluster, get: memoized(cluster.get) };
+    const get = memoized(cluster.get);
+    const ahead = { ...cluster, get: lane === 'changed' ? withEarlySource(last, get, cluster.get) : get };
     // The snapshot that counts gets the same errors.
     void Promise.allSettled([
       Snapshot.take(ahead, last),
@@ -43,6 +54,27 @@ export class ReadAhead {
     return ({ metadata: { uid, generation } }) =>
       uid === last.metadata.uid && generation === last.metadata.generation ? ahead : cluster;
   }
+}
+
+/**
+ * A source is read after the target, so that an older value never replaces a newer. One that has changed since the
+ * target was written cannot do that, whenever it was read. In a chain that is the rule, so an only source is read at once.
+ */
+function withEarlySource(sync: SecretSync, get: Get, getAgain: Get): Get {
+  const target = targetOf(sync);
+  const [source, ...others] = sourceSecretsOf(sync);
+  if (source?.kind !== 'Secret' || target.kind !== 'Secret' || others.length > 0) return get;
+  const answer = Promise.all([get(SECRETS, source), get(SECRETS, target)]).then(([early, written]) =>
+    early && written && compareVersions(early.metadata.resourceVersion, written.metadata.resourceVersion) > 0
+      ? early
+      : getAgain(SECRETS, source),
+  );
+  // If the target cannot be read, nobody asks for the source.
+  answer.catch(() => {});
+  return ((resource, object) =>
+    resource.plural === SECRETS.plural && keyOf(object) === keyOf(source)
+      ? answer
+      : get(resource, object)) as Get;
 }
 
 function memoized(get: Get): Get {
