@@ -36,3 +36,26 @@ test.for([
   });
   expect(catalog.match({ id })).toHaveLength(Number(matches));
 });
+
+test('an object is found as it is now, by the ids that it has now', () => {
+  const catalog = new Catalog(
+    () => true,
+    () => undefined,
+  );
+  const set = (generation, key, status) => {
+    const sync = { metadata: { name: 'db', uid: 'u', generation }, spec: { sources: [{ key }] }, status };
+    catalog.set('shop/db', sync);
+    return sync;
+  };
+  const found = (...ids) => ids.map((id) => catalog.match({ id }));
+
+  set(1, 'key', { ids: ['first'] });
+  const polled = set(1, 'key', { ids: ['first'], lastSync: 'later' });
+  expect(found('key', 'first')).toEqual([[polled], [polled]]);
+  const renamed = set(1, 'key', { ids: ['second'] });
+  expect(found('first', 'second')).toEqual([[], [renamed]]);
+  const edited = set(2, 'other', { ids: ['second'] });
+  expect(found('key', 'other')).toEqual([[], [edited]]);
+  catalog.set('shop/db', undefined);
+  expect(found('other', 'second')).toEqual([[], []]);
+});
