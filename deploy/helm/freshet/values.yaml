@@ -81,6 +81,7 @@ scheduler:
     requests: { cpu: 50m, memory: 160Mi }
     limits: { memory: 512Mi }
 
+# With topology: single, the one process has the syncer's ServiceAccount and all of these values.
 syncer:
   # With KEDA, the least.
   replicas: 1
@@ -103,12 +104,6 @@ syncer:
     backlogPerReplica: 200
     # Where KEDA runs, for the network policy.
     namespace: keda
-
-# With topology: single, the one process has the syncer's ServiceAccount and all of the values under syncer.
-all:
-  # Merged over syncer.resources.
-  resources:
-    requests: { memory: 160Mi }
 
 gateway:
   enabled: false

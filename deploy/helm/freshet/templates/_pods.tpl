@@ -41,13 +41,6 @@ topologySpreadConstraints:
   {{- end }}
 {{- end }}
 
-{{/* A service's resources. Those of `all` are merged over the syncer's. */}}
-{{- define "freshet.resources" -}}
-{{- $values := (first .).Values -}}
-{{- $base := (get $values (include "freshet.identity" (last .))).resources | default dict -}}
-{{ mergeOverwrite (deepCopy $base) (dig (last .) "resources" dict $values.AsMap) | toYaml }}
-{{- end }}
-
 {{- define "freshet.containerSecurity" -}}
 securityContext:
   allowPrivilegeEscalation: false

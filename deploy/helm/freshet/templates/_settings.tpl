@@ -108,8 +108,7 @@ REDIS_SENTINEL_PASSWORD: { valueFrom: {{ $password }} }
   {{- end -}}
 {{- end -}}
 {{- /* By itself, Node would stop its heap at about half of the container's limit. */ -}}
-{{- $resources := include "freshet.resources" . | fromYaml -}}
-{{- $heap := include "freshet.heapMiB" (($resources.limits).memory | default 0) -}}
+{{- $heap := include "freshet.heapMiB" ((($own.resources).limits).memory | default 0) -}}
 {{- if and (ne $heap "0") (not (has "NODE_OPTIONS" $replaced)) -}}
   {{- $env = append $env (dict "name" "NODE_OPTIONS" "value" (print "--max-old-space-size=" $heap)) -}}
 {{- end -}}

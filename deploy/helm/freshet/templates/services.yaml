@@ -43,7 +43,7 @@ spec:
             periodSeconds: 5
             timeoutSeconds: 3
           resources:
-            {{- include "freshet.resources" $component | nindent 12 }}
+            {{- toYaml $own.resources | nindent 12 }}
           {{- include "freshet.containerSecurity" $ | nindent 10 }}
           {{- with $environment.volumeMounts }}
           volumeMounts:

@@ -244,9 +244,8 @@ describe.concurrent('the chart', () => {
         volumeMounts: [{ name: 'ca', mountPath: '/ca' }],
         concurrency: 7,
         backendProxy: { urlFrom: secret('proxy') },
-        resources: { limits: { memory: '1Gi' } },
+        resources: { requests: { memory: '200Mi' }, limits: { memory: '1Gi' } },
       },
-      all: { resources: { requests: { memory: '200Mi' } } },
     };
     const [separate, single] = await Promise.all(
       ['separate', 'single'].map((topology) =>
