@@ -75,10 +75,11 @@ export class Loader {
     const { bus, statuses, limiters, providers, targets } = this.options;
     const reader = (freshness: Freshness): ClusterReader => this.#reader(freshness, backpressure);
     const cluster = reader({ since: work.receivedAt });
-    // A poll, or the edit of a shared source, may not need the target, so nothing is read ahead for it.
-    const readerFor =
-      work.lane === 'due' || work.sharedSource ? undefined : this.#readAhead.start(work, cluster);
-    const stored = await cluster.get(SECRET_SYNCS, work.object);
+    const [stored, readerFor] = await Promise.all([
+      cluster.get(SECRET_SYNCS, work.object),
+      // A poll, or the edit of a shared source, may not need the target, so nothing is read ahead for it.
+      work.lane === 'due' || work.sharedSource ? undefined : this.#readAhead.read(work, cluster),
+    ]);
     if (!stored) return { found: 'nothing', work };
     const sync = statuses.withUnsavedStatus(stored);
     if (sync.metadata.deletionTimestamp) {

@@ -11,21 +11,22 @@ const sync = {
 };
 
 /** Answers each read of a Secret with the next of its versions. */
-function clusterWith(versions) {
+function clusterWith(versions, data = {}) {
   const reads = [];
   const get = async (_resource, { name }) => {
     reads.push(name);
     const resourceVersion = versions[name].shift();
-    return resourceVersion && { metadata: { name, resourceVersion } };
+    return resourceVersion && { metadata: { name, resourceVersion }, data };
   };
   return { scope: Scope.WHOLE_CLUSTER, get, getShared: get, reads };
 }
 
-async function load(lane, versions, now = sync) {
+async function load(lane, versions, { now = sync, data } = {}) {
   const readAhead = new ReadAhead();
-  readAhead.remember(await Snapshot.take(clusterWith({ copy: ['1'], source: ['1'] }), sync));
+  readAhead.remember(await Snapshot.take(clusterWith({ copy: ['1'], source: ['1'] }, data), sync));
   const cluster = clusterWith(versions);
-  const snapshot = await Snapshot.take(readAhead.start({ lane, object }, cluster)(now), now);
+  const readerFor = await readAhead.read({ lane, object }, cluster);
+  const snapshot = await Snapshot.take(readerFor(now), now);
   return { reads: cluster.reads, version: snapshot.secret(source).metadata.resourceVersion };
 }
 
@@ -52,5 +53,12 @@ test('a request reads its source once, after the target', async () => {
 
 test('nothing that was read ahead counts for another spec', async () => {
   const edited = { ...sync, metadata: { ...sync.metadata, generation: 2 } };
-  expect((await load('changed', { source: ['10', '12'], copy: ['9', '9'] }, edited)).version).toBe('12');
+  expect((await load('changed', { source: ['10', '12'], copy: ['9', '9'] }, { now: edited })).version).toBe(
+    '12',
+  );
+});
+
+test('large Secrets are read once, in order', async () => {
+  const data = { a: 'x'.repeat(100_000) };
+  expect((await load('changed', { source: ['8'], copy: ['9'] }, { data })).reads).toEqual(['copy', 'source']);
 });

@@ -13,6 +13,9 @@ import { type Get, SECRETS } from '@freshet/kube';
 import { Recent } from '@freshet/runtime';
 import { type ClusterReader, Snapshot } from './snapshot.ts';
 
+/** A wasted read counts against its job's memory like any other. */
+const MAX_DATA_LENGTH = 64 * 1024;
+
 /**
  * An object names its target, sources and backends, so they could be read only after it. This begins those reads
  * beside that of the object, going by its spec as it last was. If the spec has changed, they are wasted.
@@ -23,6 +26,7 @@ export class ReadAhead {
   /** Keeps only the references, since templates can be large. */
   remember(snapshot: Snapshot): void {
     const { metadata, spec } = snapshot.sync;
+    if (dataLengthOf(snapshot) > MAX_DATA_LENGTH) return this.#lastSeen.delete(keyOf(metadata));
     const { namespace, name, uid, generation, resourceVersion } = metadata;
     const { kind, name: targetName, templateFrom } = spec.target ?? {};
     const sources = spec.sources.map(({ backend, clusterBackend, secret, configMap }) => ({
@@ -39,14 +43,14 @@ export class ReadAhead {
     this.#lastSeen.set(keyOf(metadata), { sync, credentials });
   }
 
-  /** Gives the reader for the object's snapshot, once the object is known. */
-  start({ object, lane }: Work, cluster: ClusterReader): (sync: SecretSync) => ClusterReader {
+  /** Resolves when the reads have ended, with a function that gives the reader for the object's snapshot. */
+  async read({ object, lane }: Work, cluster: ClusterReader): Promise<(sync: SecretSync) => ClusterReader> {
     const { sync: last, credentials = [] } = this.#lastSeen.get(keyOf(object)) ?? {};
     if (!last) return () => cluster;
     const get = memoized(cluster.get);
     const ahead = { ...cluster, get: lane === 'changed' ? withEarlySource(last, get, cluster.get) : get };
     // The snapshot that counts gets the same errors.
-    void Promise.allSettled([
+    await Promise.allSettled([
       Snapshot.take(ahead, last),
       ...credentials.map((ref) => cluster.getShared(SECRETS, ref)),
     ]);
@@ -54,6 +58,12 @@ export class ReadAhead {
     return ({ metadata: { uid, generation } }) =>
       uid === last.metadata.uid && generation === last.metadata.generation ? ahead : cluster;
   }
+}
+
+function dataLengthOf(snapshot: Snapshot): number {
+  return [targetOf(snapshot.sync), ...sourceSecretsOf(snapshot.sync)]
+    .flatMap((ref) => Object.values(snapshot.secret(ref)?.data ?? {}))
+    .reduce((sum, text) => sum + (text?.length ?? 0), 0);
 }
 
 /**
