@@ -25,7 +25,16 @@ export { pingServices, type Presence } from './ping.ts';
 export { fits, freeCapacity } from './capacity.ts';
 export * from './schedule.ts';
 export { storedMessages } from './stored.ts';
-export { API_ERRORS, HOLD_MS, isApiError, LOCK_BUCKET, type Queue, QUEUES, STREAMS } from './topology.ts';
+export {
+  API_ERRORS,
+  HOLD_MS,
+  isApiError,
+  isWrongSequence,
+  LOCK_BUCKET,
+  type Queue,
+  QUEUES,
+  STREAMS,
+} from './topology.ts';
 export * from './timed.ts';
 export * from './timer-records.ts';
 export * from './versions.ts';

@@ -13,7 +13,7 @@ import {
   type PendingRequest,
 } from '@freshet/api';
 import * as z from 'zod';
-import type { Bus } from './bus.ts';
+import type { Bus, PublishOptions } from './bus.ts';
 import { decode, type Delivery } from './delivery.ts';
 import { storedMessage } from './stored.ts';
 import { type Queue, STREAMS, WORK_SUBJECT } from './topology.ts';
@@ -106,8 +106,12 @@ export const COPIES_QUEUE: Queue = {
 };
 
 /** Resolves with its sequence. Any read for a later message in the same lane begins after this one was stored. */
-export function publishWork(bus: Bus, { lane, object, ...body }: Work, id?: string): Promise<number> {
-  return bus.publish(subjectOf(lane, object), body, { id });
+export function publishWork(
+  bus: Bus,
+  { lane, object, ...body }: Work,
+  options?: PublishOptions,
+): Promise<number> {
+  return bus.publish(subjectOf(lane, object), body, options);
 }
 
 export function decodeWork(lane: Lane, { subject, data }: Delivery): Work | undefined {
