@@ -49,6 +49,7 @@ export {
   opaqueHints,
   publishWork,
   queuedWork,
+  type RequestedWork,
   requestedWork,
   type Work,
   type WorkHints,
