@@ -25,7 +25,7 @@ import {
 } from '@freshet/backends/specs';
 import { MultiIndex } from './multi-index.ts';
 
-/** The indexes hold these, so that most new statuses need not be filed anew. */
+/** The indexes point to an entry, so a SecretSync whose keys are the same is replaced without touching them. */
 interface Entry {
   sync: SecretSync;
 }

@@ -27,7 +27,7 @@ export class Outbox {
     this.#pump();
   }
 
-  /** For what is not urgent. Messages that travel together cost each process on their way far less. */
+  /** This is for what is not urgent. Messages that are sent as a batch cost less processor time. */
   putWithOthers(key: string, send: Send): void {
     if (this.#gathering.size === 0) setTimeout(() => this.#sendGathered(), GATHER_MS);
     this.#gathering.set(key, send);

@@ -203,7 +203,7 @@ export function bookkeepingOf(status: SecretSyncStatus | undefined): Bookkeeping
   return book;
 }
 
-/** Spares bookkeeping that this process has just made the check. */
+/** Marks bookkeeping that this process has just made as valid, so that `bookkeepingOf` does not parse it. */
 export function ownBookkeeping(book: Bookkeeping): Bookkeeping {
   checked.set(book, book);
   return book;

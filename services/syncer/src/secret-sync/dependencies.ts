@@ -17,7 +17,7 @@ export interface Dependencies {
 export interface DependencyTools {
   reader: (freshness: Freshness) => ClusterReader;
   targets: KnownTargets;
-  /** Has begun the reads already. */
+  /** This reader has the answers of the reads that were made ahead. */
   ahead?: ClusterReader;
 }
 

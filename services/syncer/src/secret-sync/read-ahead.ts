@@ -68,7 +68,8 @@ function dataLengthOf(snapshot: Snapshot): number {
 
 /**
  * A source is read after the target, so that an older value never replaces a newer. One that has changed since the
- * target was written cannot do that, whenever it was read. In a chain that is the rule, so an only source is read at once.
+ * target was written cannot do that, whenever it was read. That is usual in a chain, so if there is just one
+ * source, it is read at the same time as the target.
  */
 function withEarlySource(sync: SecretSync, get: Get, getAgain: Get): Get {
   const target = targetOf(sync);
